@@ -1,0 +1,71 @@
+// Package parallel spreads numbered tasks over goroutines.
+package parallel
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// Do runs tasks 0 to n-1 on at most workers goroutines, the caller's among them, and starts them in
+// order. After a failure it starts no more, and returns the error of the lowest task that failed.
+// A task's panic is raised again in the caller, where the host program can recover it.
+func Do(workers, n int, run func(worker, task int) error) error {
+	if workers = min(workers, n); workers <= 1 {
+		for task := range n {
+			if err := run(0, task); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	p := pool{n: n, run: run, failedTask: n}
+	var running sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		running.Go(func() { p.work(worker) })
+	}
+	p.work(0)
+	running.Wait()
+	if p.panicked != nil {
+		panic(p.panicked)
+	}
+	return p.err
+}
+
+type pool struct {
+	n    int
+	run  func(worker, task int) error
+	next atomic.Int64
+
+	mutex      sync.Mutex
+	failedTask int
+	err        error
+	panicked   any
+}
+
+func (p *pool) work(worker int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.stop(func() { p.panicked = cause })
+		}
+	}()
+	for {
+		task := int(p.next.Add(1)) - 1
+		if task >= p.n {
+			return
+		}
+		if err := p.run(worker, task); err != nil {
+			p.stop(func() {
+				if task < p.failedTask {
+					p.failedTask, p.err = task, err
+				}
+			})
+		}
+	}
+}
+
+func (p *pool) stop(record func()) {
+	p.next.Store(int64(p.n))
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	record()
+}
