@@ -1,0 +1,123 @@
+package groupby
+
+import (
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/intern"
+)
+
+// Assigner finds the groups of batches of rows, for one goroutine.
+type Assigner struct {
+	keys  *Keys
+	count int // groups seen so far
+
+	memos    []intern.Memo
+	valueIDs [][]uint32
+	rowIDs   [][]uint32
+	groups   []uint32
+
+	dense denseCache
+}
+
+// NewAssigner returns an assigner into k.
+func (k *Keys) NewAssigner() *Assigner {
+	n := len(k.columns)
+	return &Assigner{keys: k, memos: make([]intern.Memo, n), valueIDs: make([][]uint32, n), rowIDs: make([][]uint32, n)}
+}
+
+// Assign returns the groups of n rows, valid until the next call. A key vector of one row stands for
+// all n. A list is one key, whole.
+func (a *Assigner) Assign(keys []*column.Vector, n int) (aggregate.Groups, error) {
+	constant := !a.keys.everyRow
+	for _, v := range keys {
+		constant = constant && v.Len == 1
+	}
+	switch {
+	case constant && len(keys) == 0:
+		return aggregate.Groups{Count: 1}, nil
+	case constant && n > 0:
+		ids, err := a.lookUp(keys, 1)
+		if err != nil {
+			return aggregate.Groups{}, err
+		}
+		return aggregate.Groups{Only: ids[0], Count: a.count}, nil
+	}
+	assign := a.lookUp
+	if !a.keys.everyRow && a.dense.fit(keys) {
+		assign = a.assignDense
+	}
+	ids, err := assign(keys, n)
+	return aggregate.Groups{IDs: ids, Count: a.count}, err
+}
+
+// lookUp finds groups by hashing: each key's values to ids, and then the ids to a group.
+func (a *Assigner) lookUp(keys []*column.Vector, n int) ([]uint32, error) {
+	for position, v := range keys {
+		ids, err := a.identify(position, v)
+		if err != nil {
+			return nil, err
+		}
+		for len(ids) < n {
+			ids = append(ids, ids[0])
+			a.valueIDs[position] = ids
+		}
+		a.rowIDs[position] = ids
+	}
+	k := a.keys
+	a.groups = column.Resize(a.groups, n)
+	if !k.everyRow && a.findGroups() {
+		return a.groups, nil
+	}
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	if k.everyRow {
+		for row := range a.groups {
+			a.groups[row] = k.groups.Append(a.rowIDs, row)
+		}
+	} else {
+		k.groups.Add(a.groups, a.rowIDs)
+	}
+	a.count = k.groups.Len()
+	return a.groups, k.charge()
+}
+
+func (a *Assigner) findGroups() bool {
+	a.keys.lock.RLock()
+	defer a.keys.lock.RUnlock()
+	a.count = a.keys.groups.Len()
+	return a.keys.groups.Find(a.groups, a.rowIDs)
+}
+
+// identify returns the id of each row of one key. Locks are released by defer, since reading a
+// mapped dictionary can fault.
+func (a *Assigner) identify(position int, v *column.Vector) ([]uint32, error) {
+	memo := &a.memos[position]
+	ids, known := memo.Recall(a.valueIDs[position], v)
+	a.valueIDs[position] = ids
+	if !known {
+		if !a.findValues(position, ids, v) {
+			if err := a.addValues(position, ids, v); err != nil {
+				return nil, err
+			}
+		}
+		memo.Learn(ids, v)
+	}
+	if v.Offsets == nil {
+		return ids, nil
+	}
+	a.keys.lock.Lock()
+	defer a.keys.lock.Unlock()
+	return a.keys.columns[position].addLists(v, ids)
+}
+
+func (a *Assigner) findValues(position int, ids []uint32, v *column.Vector) bool {
+	a.keys.lock.RLock()
+	defer a.keys.lock.RUnlock()
+	return a.keys.columns[position].values.Find(ids, v)
+}
+
+func (a *Assigner) addValues(position int, ids []uint32, v *column.Vector) error {
+	a.keys.lock.Lock()
+	defer a.keys.lock.Unlock()
+	return a.keys.columns[position].values.Add(ids, v)
+}
