@@ -1,0 +1,181 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// delimited is a CSV or TSV file whose header has been read.
+type delimited struct {
+	splitter
+	format Format
+	names  []string // of the file's columns
+	// positions has the column of each wanted field, or -1.
+	positions []int
+}
+
+func newDelimited(w *window, format Format, o Options) (*delimited, error) {
+	d := &delimited{splitter: newSplitter(format), format: format, names: format.Columns}
+	if err := skipLines(w, format.SkipLines); err != nil {
+		return nil, err
+	}
+	first, err := d.firstRecord(w)
+	if len(first) == 0 {
+		return d, err
+	}
+	fault := &Error{File: w.file, Line: w.line}
+	_, unsplit := d.split(first, 0)
+	if format.Columns == nil {
+		fault.Err = d.readNames(first, unsplit)
+		w.advance(len(first))
+	} else if len(d.fields) <= 1 && len(d.names) > 1 {
+		fault.Err = d.misread(first)
+	}
+	if fault.Err == nil {
+		fault.Field, fault.Err = d.match(o.Fields)
+	}
+	if fault.Err != nil {
+		return nil, fault
+	}
+	for i, name := range o.Fields {
+		if d.positions[i] < 0 && slices.Contains(o.Required, name) {
+			fault.Field, fault.Err = name, d.explainAbsence(name, first, w.data)
+			return nil, fault
+		}
+	}
+	if format.Columns == nil && len(o.Fields) > 0 && len(d.names) == 1 && slices.Max(d.positions) < 0 {
+		if fault.Err = d.misread(first); fault.Err != nil {
+			return nil, fault
+		}
+	}
+	return d, nil
+}
+
+func skipLines(w *window, n int) error {
+	lines := newSplitter(Format{Kind: TSV}.withDelimiters())
+	for range n {
+		line, err := w.record(&lines)
+		if len(line) == 0 {
+			return err
+		}
+		w.advance(len(line))
+	}
+	return nil
+}
+
+// firstRecord advances to the first record that is not blank, and returns it.
+func (d *delimited) firstRecord(w *window) ([]byte, error) {
+	for {
+		record, err := w.record(d)
+		if len(record) == 0 {
+			return nil, err
+		}
+		if _, err := d.split(record, 0); err != nil || !d.blank(record) {
+			return record, nil
+		}
+		w.advance(len(record))
+	}
+}
+
+// readNames takes the record that was last split as the header.
+func (d *delimited) readNames(header []byte, unsplit error) error {
+	switch {
+	case !utf8.Valid(header):
+		return errNotUTF8
+	case unsplit != nil:
+		return cmp.Or(d.misread(header), unsplit)
+	case len(d.fields) > MaxFields:
+		return errTooManyFields
+	}
+	for _, field := range d.fields {
+		d.names = append(d.names, string(field.appendText(nil, header)))
+	}
+	return nil
+}
+
+// match finds each wanted field's column, or returns a field that has several.
+func (d *delimited) match(wanted []string) (string, error) {
+	exact, loose := map[string][]int{}, map[string][]int{}
+	for i, name := range d.names {
+		exact[name] = append(exact[name], i)
+		loose[fold(name)] = append(loose[fold(name)], i)
+	}
+	for _, name := range wanted {
+		found := exact[name]
+		if found == nil {
+			found = loose[fold(name)]
+		}
+		switch len(found) {
+		case 0:
+			d.positions = append(d.positions, -1)
+		case 1:
+			d.positions = append(d.positions, found[0])
+		default:
+			return name, fmt.Errorf("columns %d and %d both have this name", found[0]+1, found[1]+1)
+		}
+	}
+	return "", nil
+}
+
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// usualDelimiters are those that spreadsheets and databases export with.
+var usualDelimiters = []string{",", ";", "\t", "|"}
+
+// misread names the cause when a first record seems to be of another format, and is nil otherwise.
+func (d *delimited) misread(record []byte) error {
+	if looksLikeJSON(record) && bytes.Contains(record, []byte(`":`)) {
+		return errors.New("the file looks like JSON, but the format is CSV or TSV")
+	}
+	count := func(delimiter string) int { return bytes.Count(record, []byte(delimiter)) }
+	likeliest := slices.MaxFunc(usualDelimiters, func(a, b string) int { return count(a) - count(b) })
+	if count(likeliest) > count(d.format.Delimiter) {
+		return fmt.Errorf("the fields seem to be separated by %q, but the format's delimiter is %q", likeliest, d.format.Delimiter)
+	}
+	return nil
+}
+
+// explainAbsence says why the header may lack a field. rest is some of the text after the header.
+func (d *delimited) explainAbsence(name string, header, rest []byte) error {
+	if d.format.Columns != nil {
+		return fmt.Errorf("the format's columns do not include it: they are %s", listNames(d.names))
+	}
+	const linesToSearch = 20
+	rest = rest[:wholeLines(rest)]
+	for at, line := 0, 1; at < len(rest) && line <= linesToSearch; at, line = at+firstLine(rest[at:]), line+1 {
+		_, _ = d.split(rest, at) // the fields before a fault are enough
+		if slices.ContainsFunc(d.fields, func(f span) bool { return fold(string(rest[f.from:f.to])) == fold(name) }) {
+			return fmt.Errorf("the header lacks it, but the real header seems to be %d lines further down: skip the lines above it (skipHeaderRows)", line)
+		}
+	}
+	if err := d.misread(header); err != nil {
+		return fmt.Errorf("the header lacks it: %w", err)
+	}
+	return fmt.Errorf("the header lacks it, and has %s", listNames(d.names))
+}
+
+func listNames(names []string) string {
+	const most = 12
+	text := fmt.Sprintf("%.40q", names[:min(most, len(names))])
+	if len(names) > most {
+		text += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return text
+}
+
+// checkText refuses two ways of saving text in which a whole file would read as one bad line.
+func checkText(start []byte) error {
+	line, _, _ := bytes.Cut(bytes.TrimSpace(start), newline)
+	switch {
+	case len(line) >= 4 && (line[0] == 0 && line[2] == 0 || line[1] == 0 && line[3] == 0):
+		return errors.New("the file looks like UTF-16 without a byte-order mark: save it as UTF-8")
+	case bytes.Contains(bytes.TrimSpace(line), []byte("\r")) && countLines(start) <= int64(bytes.Count(line, []byte("\r"))) && !looksLikeJSON(line):
+		return errors.New("the lines end in a carriage return alone: save the file with LF or CRLF line ends")
+	}
+	return nil
+}

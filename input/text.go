@@ -1,0 +1,82 @@
+package input
+
+import (
+	"bufio"
+	"compress/bzip2"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	readBytes     = 64 << 10
+	maxZstdWindow = 128 << 20 // what zstd itself decodes unless told to allow more
+)
+
+// unreadable names the files that people mistake for text, by their first bytes.
+var unreadable = map[string]string{
+	"PK\x03\x04":       "a zip archive or an Excel workbook",
+	"PAR1\x15":         "Parquet",
+	"Obj\x01":          "Avro",
+	"\xfd7zXZ\x00":     "compressed with xz",
+	"\x04\x22\x4d\x18": "compressed with LZ4",
+}
+
+// openText returns a stream's content as UTF-8, and the hash that reading it feeds.
+func openText(ctx context.Context, src io.Reader) (io.Reader, hash.Hash, error) {
+	plain, err := decompress(bufio.NewReaderSize(cancellable{ctx, src}, readBytes))
+	if err != nil {
+		return nil, nil, err
+	}
+	digest := sha256.New()
+	hashed := bufio.NewReaderSize(io.TeeReader(plain, digest), readBytes)
+	return transform.NewReader(hashed, unicode.BOMOverride(transform.Nop)), digest, nil
+}
+
+func decompress(src *bufio.Reader) (io.Reader, error) {
+	start, err := src.Peek(10)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	magic := string(start)
+	switch {
+	case strings.HasPrefix(magic, "\x1f\x8b"):
+		return gzip.NewReader(src)
+	case strings.HasPrefix(magic, "\x28\xb5\x2f\xfd"), strings.HasPrefix(magic, "\x50\x2a\x4d\x18"):
+		// At concurrency 1 the decoder starts no goroutine, so there is nothing to close.
+		return zstd.NewReader(src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	case strings.HasPrefix(magic, "BZh") && (strings.HasSuffix(magic, "1AY&SY") || strings.HasSuffix(magic, "\x17rE8P\x90")):
+		return bzip2.NewReader(src), nil
+	case strings.HasPrefix(magic, "\xff\x06\x00\x00"):
+		return s2.NewReader(src), nil
+	}
+	for prefix, what := range unreadable {
+		if strings.HasPrefix(magic, prefix) {
+			return nil, fmt.Errorf("the file is %s: give CSV, TSV or JSON, plain or compressed with gzip, zstd, bzip2 or s2", what)
+		}
+	}
+	return src, nil
+}
+
+// cancellable stops touching a stream once its context has ended.
+type cancellable struct {
+	ctx context.Context
+	src io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.src.Read(p)
+}
