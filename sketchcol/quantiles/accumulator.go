@@ -102,13 +102,17 @@ func (a *accumulator) scatter(ids, starts, ends []uint32, entries []float64) err
 	starts, ends = starts[:len(ids)], ends[:len(ids)]
 	for i, id := range ids {
 		g, length := &groups[id], int(ends[i]-starts[i])
-		row, have := (*[smallRow]float64)(entries[at:]), len(g.items)
-		// A header is longer than smallRow, and the level is left short of full.
-		if length <= smallRow && have+smallRow < cap(g.items) {
-			*(*[smallRow]float64)(g.items[have : have+smallRow]) = *row
+		// No buffer is larger than a full level, so a row that leaves room in one cannot fill the level.
+		switch row, have := *(*[smallRow]float64)(entries[at:]), len(g.items); {
+		case have+max(length, smallRow) >= cap(g.items) || math.IsNaN(row[0]):
+			if err := a.addRow(g, entries[at:at+length]); err != nil {
+				return err
+			}
+		case length <= smallRow:
+			*(*[smallRow]float64)(g.items[have : have+smallRow]) = row
 			g.items = g.items[:have+length]
-		} else if err := a.addRow(g, entries[at:at+length]); err != nil {
-			return err
+		default:
+			g.items = append(g.items, entries[at:at+length]...)
 		}
 		at += length
 	}
