@@ -1,0 +1,43 @@
+//go:build !purego
+
+package kernel
+
+func raiseRegisters(registers []byte, coupons []uint32) {
+	if whole := len(coupons) &^ 3; useAVX2 && whole > 0 {
+		raiseRegistersAMD64(&registers[0], len(registers)-1, &coupons[0], whole)
+		coupons = coupons[whole:]
+	}
+	raiseRegistersGeneric(registers, coupons)
+}
+
+func keepCoupons(dst, coupons []uint32, least uint32) int {
+	kept := 0
+	if whole := len(coupons) &^ 15; useAVX2 && whole > 0 {
+		kept = keepCouponsAVX2(&dst[0], &coupons[0], whole, least, &couponLanes)
+		coupons = coupons[whole:]
+	}
+	return kept + keepCouponsGeneric(dst[kept:], coupons, least)
+}
+
+// couponLanes lists the set bits of each byte: the shuffle that packs the chosen lanes of a vector.
+var couponLanes = func() (table [256][8]byte) {
+	for chosen := range table {
+		lanes := table[chosen][:0]
+		for lane := range byte(8) {
+			if chosen>>lane&1 != 0 {
+				lanes = append(lanes, lane)
+			}
+		}
+	}
+	return table
+}()
+
+// n is a positive multiple of 4.
+//
+//go:noescape
+func raiseRegistersAMD64(registers *byte, mask int, coupons *uint32, n int)
+
+// n is a positive multiple of 16.
+//
+//go:noescape
+func keepCouponsAVX2(dst, coupons *uint32, n int, least uint32, lanes *[256][8]byte) int

@@ -1,0 +1,9 @@
+//go:build purego || !amd64
+
+package kernel
+
+func raiseRegisters(registers []byte, coupons []uint32) { raiseRegistersGeneric(registers, coupons) }
+
+func keepCoupons(dst, coupons []uint32, least uint32) int {
+	return keepCouponsGeneric(dst, coupons, least)
+}

@@ -1,0 +1,125 @@
+package registers
+
+import (
+	"bytes"
+
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
+)
+
+const (
+	// wideRow is the most coupons that the fast loop copies. It always copies this many, and keeps the row's own.
+	wideRow = 8
+	// stretch is the number of rows that are tested together for being in one group.
+	stretch = 64
+)
+
+// Add implements aggregate.Accumulator.
+func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error {
+	if err := a.growTo(groups.Count); err != nil || states.Len == 0 {
+		return err
+	}
+	e, n := &states.Entries, states.Len
+	switch flat := e.Adjacent && e.Gates != nil; {
+	case groups.IDs == nil && flat:
+		return a.addRun(&a.groups[groups.Only], e, 0, n)
+	case groups.IDs == nil:
+		return a.addToOne(groups.Only, e, n)
+	case flat:
+		return a.addStretches(groups.IDs[:n], e)
+	}
+	return a.scatter(groups.IDs[:n], e, 0)
+}
+
+// addRun adds adjacent rows to one group. Between dense rows it never looks at where a row ends.
+func (a *accumulator) addRun(g *group, e *column.Entries, from, to int) error {
+	for from < to {
+		sparse := bytes.IndexByte(e.Gates[from:to], denseGate)
+		if sparse < 0 {
+			sparse = to - from
+		}
+		var err error
+		if sparse == 0 {
+			err = a.addRow(g, e.Coupons[e.Starts[from]:e.Ends[from]])
+		} else {
+			err = a.addCoupons(g, e.Coupons[e.Starts[from]:e.Ends[from+sparse-1]])
+		}
+		if err != nil {
+			return err
+		}
+		from += max(sparse, 1)
+	}
+	return nil
+}
+
+// addToOne adds scattered rows to one group.
+func (a *accumulator) addToOne(id uint32, e *column.Entries, n int) error {
+	var ids [stretch]uint32
+	for i := range ids {
+		ids[i] = id
+	}
+	for from := 0; from < n; from += stretch {
+		if err := a.scatter(ids[:min(stretch, n-from)], e, from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addStretches adds adjacent rows, as runs where sorting has brought a group's rows together.
+func (a *accumulator) addStretches(ids []uint32, e *column.Entries) error {
+	scattered := 0
+	for from := 0; from < len(ids); from += stretch {
+		to := from
+		for to+stretch < len(ids) && ids[to] == ids[to+stretch] &&
+			*(*[stretch]uint32)(ids[to:]) == *(*[stretch]uint32)(ids[to+1:]) {
+			to += stretch
+		}
+		if to == from {
+			continue
+		}
+		if err := a.scatter(ids[scattered:from], e, scattered); err != nil {
+			return err
+		}
+		if err := a.addRun(&a.groups[ids[from]], e, from, to); err != nil {
+			return err
+		}
+		scattered, from = to, to
+	}
+	return a.scatter(ids[scattered:], e, scattered)
+}
+
+// scatter adds the rows from first on, one for each id.
+func (a *accumulator) scatter(ids []uint32, e *column.Entries, first int) error {
+	starts, ends := e.Starts[first:], e.Ends[first:]
+	for i := 0; ; i++ {
+		if i += queueShortRows(a.groups, ids[i:], starts[i:], ends[i:], e.Coupons); i == len(ids) {
+			return nil
+		}
+		if err := a.addRow(&a.groups[ids[i]], e.Coupons[starts[i]:ends[i]]); err != nil {
+			return err
+		}
+	}
+}
+
+// queueShortRows queues rows until one is long or dense or finds no room, and returns their number.
+// A copy of fixed width spares it a loop over each row's coupons, whose length cannot be predicted.
+func queueShortRows(groups []group, ids, starts, ends, coupons []uint32) int {
+	starts, ends = starts[:len(ids)], ends[:len(ids)]
+	for i, id := range ids {
+		queue, start, n := &groups[id].queue, int(starts[i]), int(ends[i]-starts[i])
+		queued := len(*queue)
+		if uint(n) > wideRow || queued+wideRow > cap(*queue) || start+wideRow > len(coupons) {
+			return i
+		}
+		row, room := (*[wideRow]uint32)(coupons[start:start+wideRow]), (*[wideRow]uint32)((*queue)[queued:queued+wideRow])
+		if row[0] < leastCoupon {
+			return i
+		}
+		// The compiler turns each half into one vector move, but the whole into a call.
+		*(*[wideRow / 2]uint32)(room[:]) = *(*[wideRow / 2]uint32)(row[:])
+		*(*[wideRow / 2]uint32)(room[wideRow/2:]) = *(*[wideRow / 2]uint32)(row[wideRow/2:])
+		*queue = (*queue)[:queued+n]
+	}
+	return len(ids)
+}
