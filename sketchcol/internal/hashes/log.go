@@ -1,0 +1,173 @@
+package hashes
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ogham/ogham/column"
+)
+
+const (
+	// chunkEntries makes a chunk just fit in six pages of Go's heap.
+	chunkEntries = 4088
+	// chunkValues keeps a chunk of wide tuples as small as one of narrow ones.
+	chunkValues = 4 * chunkEntries
+)
+
+// chunk is a piece of a log.
+type chunk struct {
+	next   *chunk
+	values []float64
+	n      int
+	// oneGroup is worked out when the log is counted.
+	oneGroup bool
+	hashes   [chunkEntries]uint64
+	groups   [chunkEntries]uint32
+}
+
+var chunkPool = sync.Pool{New: func() any { return new(chunk) }}
+
+// entryLog holds the entries of all groups, in the order of their arrival.
+type entryLog struct {
+	width           int
+	first, last     *chunk
+	chunks, entries int
+}
+
+// span is the room for some entries in a chunk.
+type span struct {
+	hashes []uint64
+	groups []uint32
+	values []float64
+}
+
+func (l *entryLog) chunkRoom() int { return min(chunkEntries, chunkValues/max(l.width, 1)) }
+
+func (l *entryLog) free() int {
+	if l.last == nil {
+		return 0
+	}
+	return l.chunkRoom() - l.last.n
+}
+
+// chunksWith returns the number of chunks that the log would have with n more entries.
+func (l *entryLog) chunksWith(n int) int {
+	return l.chunks + (max(n-l.free(), 0)+l.chunkRoom()-1)/l.chunkRoom()
+}
+
+// extend adds from 1 to n entries, for the caller to fill.
+func (l *entryLog) extend(n int) span {
+	if l.free() == 0 {
+		c := chunkPool.Get().(*chunk)
+		c.n, c.values = 0, column.Resize(c.values, l.chunkRoom()*l.width)
+		l.link(c)
+	}
+	c := l.last
+	from, to := c.n, c.n+min(n, l.free())
+	c.n = to
+	l.entries += to - from
+	return span{c.hashes[from:to], c.groups[from:to], c.values[from*l.width : to*l.width]}
+}
+
+func (l *entryLog) link(c *chunk) {
+	if l.last == nil {
+		l.first = c
+	} else {
+		l.last.next = c
+	}
+	l.last, c.next = c, nil
+	l.chunks++
+	l.entries += c.n
+}
+
+// addGroup appends entries of one group.
+func (l *entryLog) addGroup(group uint32, hashes []uint64, values []float64) {
+	for len(hashes) > 0 {
+		room := l.extend(len(hashes))
+		hashes, values = hashes[copy(room.hashes, hashes):], values[copy(room.values, values):]
+		fill(room.groups, group)
+	}
+}
+
+// take moves other's chunks to the end. One that fits in the free room is copied there instead, or
+// many small logs would make a long chain of empty chunks.
+func (l *entryLog) take(other *entryLog) {
+	for c := other.first; c != nil; {
+		next := c.next
+		if c.n > l.free() {
+			l.link(c)
+		} else {
+			room := l.extend(c.n)
+			copy(room.hashes, c.hashes[:])
+			copy(room.groups, c.groups[:])
+			copy(room.values, c.values)
+			recycle(c)
+		}
+		c = next
+	}
+	*other = entryLog{width: other.width}
+}
+
+func (l *entryLog) clear() {
+	for c := l.first; c != nil; {
+		next := c.next
+		recycle(c)
+		c = next
+	}
+	*l = entryLog{width: l.width}
+}
+
+func recycle(c *chunk) {
+	c.next = nil
+	chunkPool.Put(c)
+}
+
+// eachInPart visits, in order, the chunks in one of several equal parts of the log.
+func (l *entryLog) eachInPart(part, parts int, visit func(*chunk)) {
+	from, to := l.chunks*part/parts, l.chunks*(part+1)/parts
+	for c, i := l.first, 0; i < to; c, i = c.next, i+1 {
+		if i >= from {
+			visit(c)
+		}
+	}
+}
+
+// survivors estimates how many entries would be left without repeats and with no group above size.
+// It samples pairs of group and hash, so that a pair's repeats are all seen or all missed.
+func (l *entryLog) survivors(size int) int {
+	const (
+		oneIn  = 256
+		spread = 0x9E3779B1 // an odd number, so that each group samples other hashes
+	)
+	memory := hashPool.get(4*l.entries/oneIn + 1)
+	defer hashPool.put(memory)
+	sample := (*memory)[:0]
+	for c := l.first; c != nil; c = c.next {
+		groups := c.groups[:c.n]
+		for i, hash := range c.hashes[:len(groups)] {
+			if (uint32(hash)+groups[i]*spread)%oneIn != 0 {
+				continue
+			}
+			if len(sample) == len(*memory) {
+				return 0 // only many repeats make a sample this large
+			}
+			sample = append(sample, uint64(groups[i])<<32|uint64(uint32(hash>>8)))
+		}
+	}
+	slices.Sort(sample)
+	sample = slices.Compact(sample)
+	total, inGroup := 0, 0
+	for i, pair := range sample {
+		if inGroup += oneIn; i+1 == len(sample) || sample[i+1]>>32 != pair>>32 {
+			total += min(inGroup, size)
+			inGroup = 0
+		}
+	}
+	return total
+}
+
+func fill[T any](s []T, value T) {
+	for i := range s {
+		s[i] = value
+	}
+}
