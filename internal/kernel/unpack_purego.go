@@ -1,0 +1,7 @@
+//go:build purego || !amd64
+
+package kernel
+
+func unpackEights[T Integer]([]T, []byte, T, uint64) (n int, ok bool) { return 0, true }
+
+func unpackDecimalFours([]float64, []int64, float64) int { return 0 }

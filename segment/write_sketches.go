@@ -1,0 +1,116 @@
+package segment
+
+import (
+	"fmt"
+
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/column/codec"
+)
+
+func (w *writer) writeSketches(v *column.Vector) error {
+	e, t := v.Entries, v.Type.Sketch
+	if len(e.Starts) < v.Len || len(e.Ends) < v.Len || e.Gates != nil && len(e.Gates) < v.Len {
+		return errInconsistent
+	}
+	e.Starts, e.Ends = e.Starts[:v.Len], e.Ends[:v.Len]
+	offsets, err := layOut(&e, t)
+	if err != nil {
+		return err
+	}
+	total := int(offsets[v.Len])
+	w.column.values = total
+	writeInts(w, roleOffsets, offsets, nil)
+	if e.Gates != nil {
+		w.sink.add(e.Gates[:v.Len])
+		w.endSection(roleGates, v.Len)
+	}
+	switch t.EntryBytes {
+	case 8:
+		writeEntries(w, &e, e.Hashes)
+	case 4:
+		writeEntries(w, &e, e.Coupons)
+	}
+	if t.Width == 0 {
+		return nil
+	}
+	return w.writeReals(&rowReals{entries: &e, width: t.Width}, total*t.Width, nil)
+}
+
+// layOut returns the offsets that e's rows have once they lie end to end.
+func layOut(e *column.Entries, t column.SketchType) ([]uint32, error) {
+	offsets := make([]uint32, len(e.Starts)+1)
+	var total, reach int64
+	for row, start := range e.Starts {
+		if end := e.Ends[row]; start > end {
+			return nil, errInconsistent
+		} else if start < end {
+			total, reach = total+int64(end-start), max(reach, int64(end))
+		}
+		offsets[row+1] = uint32(total)
+	}
+	if !storable(t, total) {
+		return nil, fmt.Errorf("a segment cannot hold %d entries of %d bytes and %d reals", total, t.EntryBytes, t.Width)
+	}
+	reals, inMemory := e.Reals.(column.RealSlice)
+	if t.EntryBytes == 8 && reach > int64(len(e.Hashes)) || t.EntryBytes == 4 && reach > int64(len(e.Coupons)) ||
+		(inMemory || e.Reals == nil) && reach*int64(t.Width) > int64(len(reals)) {
+		return nil, errInconsistent
+	}
+	return offsets, nil
+}
+
+// nextStretch returns the entries of the rows from the given one that already lie end to end, and
+// the row after those.
+func nextStretch(e *column.Entries, row int) (from, to, next int) {
+	for next = row + 1; next < len(e.Starts) && e.Starts[next] == e.Ends[next-1]; {
+		next++
+	}
+	return int(e.Starts[row]), int(e.Ends[next-1]), next
+}
+
+func writeEntries[T uint32 | uint64](w *writer, e *column.Entries, entries []T) {
+	// Short stretches are gathered, since a checksum has a fixed cost for each call.
+	gathered := make([]T, 0, 4096)
+	for row := 0; row < len(e.Starts); {
+		var from, to int
+		if from, to, row = nextStretch(e, row); from == to {
+			continue
+		}
+		if len(gathered)+to-from > cap(gathered) {
+			w.sink.add(codec.Cast[byte](gathered))
+			gathered = gathered[:0]
+		}
+		if to-from > cap(gathered) {
+			w.sink.add(codec.Cast[byte](entries[from:to]))
+		} else {
+			gathered = append(gathered, entries[from:to]...)
+		}
+	}
+	w.sink.add(codec.Cast[byte](gathered))
+	w.endSection(roleEntries, w.column.values)
+}
+
+// rowReals gives the reals of sketch rows as if they lay end to end. It serves only consecutive
+// ranges from the first, which is how codec.AppendReals asks.
+type rowReals struct {
+	entries  *column.Entries
+	width    int
+	row      int
+	from, to int // what is left of the current stretch
+}
+
+func (r *rowReals) ReadReals(dst []float64, _ column.Selection) error {
+	for len(dst) > 0 {
+		if r.from == r.to {
+			r.from, r.to, r.row = nextStretch(r.entries, r.row)
+			r.from, r.to = r.from*r.width, r.to*r.width
+			continue
+		}
+		n := min(len(dst), r.to-r.from)
+		if err := r.entries.Reals.ReadReals(dst[:n], column.Selection{From: r.from, To: r.from + n}); err != nil {
+			return err
+		}
+		dst, r.from = dst[n:], r.from+n
+	}
+	return nil
+}
