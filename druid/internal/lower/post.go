@@ -78,12 +78,14 @@ func (r Results) operand(v *jsondoc.Value) Term {
 
 func (r Results) access(v *jsondoc.Value) Term { return r.Field(v.Get("fieldName")).Term }
 
-func constant(_ Results, v *jsondoc.Value) Term {
-	value := v.Get("value")
-	if value.Kind() == jsondoc.Number {
-		return literal(value.Scalar())
+func constant(_ Results, v *jsondoc.Value) Term { return literal(Number(v.Get("value"))) }
+
+// Number reads a required number: an int64 if it is written as one, and otherwise a float64.
+func Number(v *jsondoc.Value) any {
+	if v.Kind() == jsondoc.Number {
+		return v.Scalar()
 	}
-	return literal(value.Float())
+	return v.Float()
 }
 
 func checkOrdering(v *jsondoc.Value) { v.Get("ordering").ChoiceOr("numericFirst") }

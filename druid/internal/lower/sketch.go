@@ -34,7 +34,7 @@ func sketchOf(e query.Expr, family string) Term {
 // the same family.
 func (a aggregation) sketch(family string, source *jsondoc.Value) Term {
 	input := a.scope(source.Text())
-	if input.Type.Kind != column.Sketch {
+	if input.Type.Kind != column.Sketch || input.Finish != nil && input.Type.Sketch.Family != family {
 		input = a.scope.scalar(source)
 	} else if input.Type.Sketch.Family != family {
 		source.Failf("%s needs a %s sketch, but %s", a.typeName(), family, input.describe())

@@ -79,6 +79,14 @@ func (t Term) Plain() Term {
 	return typed(query.Estimate(t.Expr), column.Double)
 }
 
+// Estimate is Plain, but also gives a number for a sketch that has no finalised form.
+func (t Term) Estimate() Term {
+	if t.Type.Kind == column.Sketch && t.Finish == nil {
+		t.Finish = &Finish{}
+	}
+	return t.Plain()
+}
+
 // as converts t, leaving out a cast that would change nothing. A boolean is Druid's 1 or 0.
 func (t Term) as(kind column.Kind) Term {
 	switch t = t.Plain(); {

@@ -18,6 +18,16 @@ var namedGranularities = map[string]query.Granularity{
 	"day": query.Day, "week": query.Week, "month": query.Month, "quarter": query.Quarter, "year": query.Year,
 }
 
+// GranularityName returns Druid's name for a granularity, in lower case, if it has one.
+func GranularityName(g query.Granularity) (string, bool) {
+	for name, named := range namedGranularities {
+		if named == g {
+			return name, true
+		}
+	}
+	return "", false
+}
+
 // Granularity reads a granularity, which must be set: a name, or an object of type period or
 // duration. Druid's "none" is the zero Granularity.
 func Granularity(v *jsondoc.Value) (g query.Granularity) {
