@@ -41,7 +41,7 @@ func (x *Index) Bytes(codeFrom, codeTo int) (int, error) {
 		return 0, err
 	}
 	var ends [2]int64
-	if err := x.offsets.Pick(ends[:], []uint32{uint32(codeFrom), uint32(codeTo)}, 0); err != nil {
+	if err := x.offsets.Pick(ends[:], []uint32{uint32(codeFrom), uint32(codeTo)}); err != nil {
 		return 0, err
 	}
 	if ends[0] > ends[1] {

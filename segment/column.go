@@ -81,7 +81,7 @@ func (c *Column) Bounds(from, to int) (Bounds, error) {
 		return c.valueBounds(from, to)
 	}
 	var ends [2]uint32
-	if err := c.offsets.Pick(ends[:], []uint32{uint32(from), uint32(to)}, 0); err != nil {
+	if err := c.offsets.Pick(ends[:], []uint32{uint32(from), uint32(to)}); err != nil {
 		return Bounds{}, err
 	}
 	bounds, err := c.valueBounds(int(ends[0]), int(ends[1]))

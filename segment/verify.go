@@ -115,6 +115,11 @@ var (
 
 func (c *Column) checkTimes() error {
 	s := c.segment
+	if c.runs != nil {
+		if err := c.runs.Verify(s.Rows()); err != nil {
+			return err
+		}
+	}
 	var span query.Interval
 	sorted, previous := true, query.AllTime.Start
 	err := c.eachBatch(func(_ int, v *column.Vector) error {

@@ -57,7 +57,7 @@ func checkVector(v *column.Vector, rows int) error {
 		return fmt.Errorf("its values are of type %s", kind)
 	case v.Len != rows:
 		return fmt.Errorf("it has %d rows, not %d", v.Len, rows)
-	case v.Offsets != nil && (kind == column.Sketch || len(v.Offsets) <= rows || v.Offsets[0] != 0 || codec.Descent(v.Offsets[:rows+1]) >= 0):
+	case v.Offsets != nil && (kind == column.Sketch || len(v.Offsets) <= rows || v.Offsets[0] != 0 || kernel.Descent(v.Offsets[:rows+1]) >= 0):
 		return errInconsistent
 	case v.Offsets != nil && int64(v.Offsets[rows])+int64(rows) > maxCount:
 		return fmt.Errorf("its rows and their lists' items number more than %d", maxCount)

@@ -79,7 +79,7 @@ func (v *Ints[T]) block(position int) (block, error) {
 // Read fills dst with the selected values. Picked positions may come in any order.
 func (v *Ints[T]) Read(dst []T, sel column.Selection) error {
 	if sel.Picked != nil {
-		return v.Pick(dst, sel.Picked, 0)
+		return v.Pick(dst, sel.Picked)
 	}
 	if err := v.checkRange(sel.From, sel.To); err != nil {
 		return err
@@ -98,14 +98,14 @@ func (v *Ints[T]) Read(dst []T, sel column.Selection) error {
 	return nil
 }
 
-// Pick sets dst[i] to the value at position at[i]+shift.
-func (v *Ints[T]) Pick(dst []T, at []uint32, shift uint32) error {
+// Pick sets dst[i] to the value at position at[i].
+func (v *Ints[T]) Pick(dst []T, at []uint32) error {
 	for len(at) > 0 {
-		b, err := v.block(int(at[0] + shift))
+		b, err := v.block(int(at[0]))
 		if err != nil {
 			return err
 		}
-		n, err := unpackPicked(&v.blocks, b, dst, at, shift)
+		n, err := unpackPicked(&v.blocks, b, dst, at)
 		if err != nil {
 			return err
 		}
@@ -167,13 +167,13 @@ func unpackRange[T kernel.Integer](t *blocks, b block, dst []T, from int) (int, 
 }
 
 // unpackPicked unpacks the leading positions that lie in b, and returns how many there were.
-func unpackPicked[T kernel.Integer](t *blocks, b block, dst []T, at []uint32, shift uint32) (int, error) {
-	first, count := t.extent(int(at[0] + shift))
+func unpackPicked[T kernel.Integer](t *blocks, b block, dst []T, at []uint32) (int, error) {
+	first, count := t.extent(int(at[0]))
 	src, err := t.packed(b, count)
 	if err != nil {
 		return 0, err
 	}
-	n, ok := kernel.UnpackAt(dst, src, at, uint32(first)-shift, uint32(count), T(b.min), b.span())
+	n, ok := kernel.UnpackAt(dst, src, at, uint32(first), uint32(count), T(b.min), b.span())
 	if !ok {
 		return 0, t.aboveMax(b)
 	}

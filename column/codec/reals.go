@@ -116,7 +116,7 @@ func (v *Reals) readDecimals(b block, dst []float64, sel column.Selection) (n in
 	if sel.Picked == nil {
 		n, err = unpackRange(&v.blocks, b, digits, sel.From)
 	} else {
-		n, err = unpackPicked(&v.blocks, b, digits, sel.Picked, 0)
+		n, err = unpackPicked(&v.blocks, b, digits, sel.Picked)
 	}
 	kernel.UnpackDecimals(dst[:n], digits[:n], powersOfTen[b.scale()])
 	if b.has(flagNarrow) {

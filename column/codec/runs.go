@@ -64,7 +64,7 @@ func (r *RunsReader) Read(dst []int64, v *Runs, sel column.Selection) error {
 	if err := v.Ends.Read(r.ends, runs); err != nil {
 		return err
 	}
-	if run := Descent(r.ends); run >= 0 {
+	if run := kernel.Descent(r.ends); run >= 0 {
 		return v.Ends.Damage(runs.From+run, "run %d ends before it starts", runs.From+run)
 	}
 	r.expand(dst[:sel.Len()], sel)
@@ -120,14 +120,21 @@ func (v *Runs) Bounds(from, to int) (Bounds, error) {
 	return bounds, nil
 }
 
-// Descent returns the first position whose value is below the one before, or -1.
-func Descent(values []uint32) int {
-	var previous uint32
-	for i, value := range values {
-		if value < previous {
-			return i
-		}
-		previous = value
+// Verify returns an error unless the runs cover n positions, and none is empty.
+func (v *Runs) Verify(n int) error {
+	ends := make([]uint32, v.Ends.Len())
+	if err := v.Ends.Read(ends, column.Selection{To: len(ends)}); err != nil {
+		return err
 	}
-	return -1
+	var reached uint32
+	for run, end := range ends {
+		if end <= reached {
+			return v.Ends.Damage(run, "run %d does not end after it starts", run)
+		}
+		reached = end
+	}
+	if int(reached) != n {
+		return v.Ends.Damage(0, "the runs cover %d of %d positions", reached, n)
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 // Strings is a view of a dictionary.
@@ -52,7 +53,7 @@ func (v *plainStrings) Dictionary() (*column.Dictionary, error) {
 		return nil, err
 	}
 	ends, text := Cast[uint32](data[:4*v.n]), data[4*v.n:]
-	if i := Descent(ends); i >= 0 {
+	if i := kernel.Descent(ends); i >= 0 {
 		return nil, v.section.Damage(4*i, "value %d ends before it starts", i)
 	}
 	if last := v.n - 1; last >= 0 && int64(ends[last]) > int64(len(text)) {

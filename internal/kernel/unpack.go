@@ -75,9 +75,25 @@ func wordAt(src []byte, bit uint) uint64 {
 	return binary.LittleEndian.Uint64(last[:]) >> (bit % 8)
 }
 
+// fewestGathered is the number of values from which gathering repays its set-up.
+const fewestGathered = 16
+
 // UnpackAt is Unpack for scattered values. src holds count of them, numbered from first, and dst[i]
 // gets number at[i]. It stops at a number that src does not hold, and returns how many it did.
+// It may spoil the rest of dst. count is at most 1<<24.
 func UnpackAt[T Integer](dst []T, src []byte, at []uint32, first, count uint32, base T, span uint64) (n int, ok bool) {
+	dst = dst[:len(at)]
+	if useAVX2 && len(at) >= fewestGathered && at[fewestGathered-1]-first < count {
+		// Short of the last whole eight, the assembly stopped for a reason.
+		if n, ok = unpackAtEights(dst, src, at, first, count, base, span); !ok || n > 0 && n < len(at)&^7 {
+			return n, ok
+		}
+	}
+	rest, ok := unpackAtGeneric(dst[n:], src, at[n:], first, count, base, span)
+	return n + rest, ok
+}
+
+func unpackAtGeneric[T Integer](dst []T, src []byte, at []uint32, first, count uint32, base T, span uint64) (n int, ok bool) {
 	width := PackedWidth(span)
 	mask := uint64(1)<<width - 1
 	dst = dst[:len(at)]
@@ -113,6 +129,20 @@ func UnpackDecimals(dst []float64, digits []int64, divisor float64) {
 	for i, scaled := range digits {
 		dst[i] = float64(scaled) / divisor
 	}
+}
+
+// Descent returns the first position whose value is below the one before, or -1.
+func Descent(values []uint32) int {
+	i := 1
+	if useAVX2 {
+		i += skipAscending(values)
+	}
+	for ; i < len(values); i++ {
+		if values[i] < values[i-1] {
+			return i
+		}
+	}
+	return -1
 }
 
 // Fill sets every item of dst to value.

@@ -55,6 +55,30 @@ func unpackEights[T Integer](dst []T, src []byte, base T, span uint64) (n int, o
 	return 0, true
 }
 
+// unpackAtEights is UnpackAt for whole eights of positions. It does none unless every value can be
+// read by a 4-byte load inside src.
+func unpackAtEights[T Integer](dst []T, src []byte, at []uint32, first, count uint32, base T, span uint64) (n int, ok bool) {
+	width := int(PackedWidth(span))
+	if len(at) < 8 || count == 0 || width > widestNarrow || int(count)*width/8+4 > len(src) {
+		return 0, true
+	}
+	frame := unpackFrame{first, count - 1, uint32(width), 1<<width - 1, uint32(span), uint64(base)}
+	return unpackAtAVX2(unsafe.Pointer(&dst[0]), &src[0], &at[0], len(at)&^7, &frame, unsafe.Sizeof(base) == 8)
+}
+
+type unpackFrame struct {
+	first, last, width, mask, span uint32
+	base                           uint64
+}
+
+// skipAscending returns a count of leading values that are each no higher than the next.
+func skipAscending(values []uint32) int {
+	if len(values) < 9 {
+		return 0
+	}
+	return skipAscendingAVX2(&values[0], (len(values)-1)&^7)
+}
+
 func unpackDecimalFours(dst []float64, digits []int64, divisor float64) int {
 	groups := len(digits) / 4
 	if groups > 0 {
@@ -71,3 +95,9 @@ func unpack64AVX2(dst unsafe.Pointer, src *byte, groups, width int, plan *unpack
 
 //go:noescape
 func unpackDecimalsAVX2(dst *float64, digits *int64, groups int, divisor float64)
+
+//go:noescape
+func unpackAtAVX2(dst unsafe.Pointer, src *byte, at *uint32, positions int, frame *unpackFrame, wide bool) (n int, ok bool)
+
+//go:noescape
+func skipAscendingAVX2(values *uint32, pairs int) int

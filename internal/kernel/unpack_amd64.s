@@ -136,3 +136,95 @@ whole:
 	JNZ     whole
 	VZEROUPPER
 	RET
+
+// func unpackAtAVX2(dst unsafe.Pointer, src *byte, at *uint32, positions int, frame *unpackFrame, wide bool) (n int, ok bool)
+TEXT ·unpackAtAVX2(SB), NOSPLIT|NOFRAME, $0-57
+	MOVQ         dst+0(FP), DI
+	MOVQ         src+8(FP), SI
+	MOVQ         at+16(FP), R8
+	MOVQ         positions+24(FP), R9
+	MOVQ         frame+32(FP), AX
+	MOVBLZX      wide+40(FP), R10
+	VPBROADCASTD unpackFrame_first(AX), Y4
+	VPBROADCASTD unpackFrame_last(AX), Y5
+	VPBROADCASTD unpackFrame_width(AX), Y6
+	VPBROADCASTD unpackFrame_mask(AX), Y8
+	VPBROADCASTD unpackFrame_base(AX), Y9
+	VPBROADCASTD unpackFrame_span(AX), Y10
+	VPBROADCASTQ unpackFrame_base(AX), Y12
+	VPCMPEQD     Y7, Y7, Y7
+	VPSRLD       $29, Y7, Y7               // 7
+	VPXOR        Y11, Y11, Y11             // the largest value so far
+	XORL         CX, CX
+
+loop:
+	VMOVDQU    (R8)(CX*4), Y1
+	VPSUBD     Y4, Y1, Y1
+	VPMINUD    Y5, Y1, Y2
+	VPCMPEQD   Y1, Y2, Y2        // the lanes that src holds; no others are loaded
+	VMOVMSKPS  Y2, DX
+	VPMULLD    Y6, Y1, Y1
+	VPSRLD     $3, Y1, Y3
+	VPAND      Y7, Y1, Y1
+	VPXOR      Y0, Y0, Y0
+	VPGATHERDD Y2, (SI)(Y3*1), Y0
+	VPSRLVD    Y1, Y0, Y0
+	VPAND      Y8, Y0, Y0
+	VPMAXUD    Y0, Y11, Y11
+	TESTL      R10, R10
+	JNZ        widen
+	VPADDD     Y9, Y0, Y0
+	VMOVDQU    Y0, (DI)(CX*4)
+
+next:
+	CMPL DX, $0xff
+	JNE  partial
+	ADDQ $8, CX
+	CMPQ CX, R9
+	JB   loop
+	JMP  done
+
+widen:
+	VEXTRACTI128 $1, Y0, X1
+	VPMOVZXDQ    X0, Y0
+	VPMOVZXDQ    X1, Y1
+	VPADDQ       Y12, Y0, Y0
+	VPADDQ       Y12, Y1, Y1
+	VMOVDQU      Y0, (DI)(CX*8)
+	VMOVDQU      Y1, 32(DI)(CX*8)
+	JMP          next
+
+partial:
+	NOTL DX
+	BSFL DX, DX
+	ADDQ DX, CX
+
+done:
+	MOVQ     CX, n+48(FP)
+	VPCMPGTD Y10, Y11, Y11
+	VPTEST   Y11, Y11
+	SETEQ    ok+56(FP)
+	VZEROUPPER
+	RET
+
+// func skipAscendingAVX2(values *uint32, pairs int) int
+TEXT ·skipAscendingAVX2(SB), NOSPLIT|NOFRAME, $0-24
+	MOVQ values+0(FP), SI
+	MOVQ pairs+8(FP), DX
+	XORL CX, CX
+
+loop:
+	VMOVDQU   (SI)(CX*4), Y0
+	VPMINUD   4(SI)(CX*4), Y0, Y1
+	VPCMPEQD  Y0, Y1, Y1
+	VMOVMSKPS Y1, AX
+	CMPL      AX, $0xff
+	JNE       done
+	ADDQ      $8, CX
+	CMPQ      CX, DX
+	JB        loop
+
+done:
+	MOVQ CX, ret+16(FP)
+	VZEROUPPER
+	RET

@@ -2,6 +2,8 @@ package segtest
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/ogham/ogham/column"
@@ -126,4 +128,35 @@ func markRows(c *segment.Column, firstRow, words, codeFrom int) ([]byte, error) 
 	marks := make([]uint64, words)
 	err = c.MarkRows(marks, firstRow, codeFrom, c.Cardinality())
 	return append(numbers(true, int64(size)), codec.Cast[byte](marks)...), err
+}
+
+// Probe opens and questions a file that may hold anything. It reports an error that is not damage,
+// and damage that Verify misses.
+func Probe(file []byte) error {
+	seg, err := Open(file)
+	if errors.Is(err, segment.ErrCorrupt) || errors.Is(err, segment.ErrNewerFormat) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer seg.Release()
+	if seg.Rows() > 1<<16 {
+		return nil // a few bytes of runs can hold any number of rows
+	}
+	faults, columnFaults := seg.Verify(nil), map[string]bool{}
+	for _, fault := range faults {
+		damage, ok := errors.AsType[*segment.CorruptError](fault)
+		if !ok {
+			return fmt.Errorf("not damage: %w", fault)
+		}
+		columnFaults[damage.Column] = true
+	}
+	for _, field := range seg.Fields() {
+		for _, answer := range Ask(seg, field.Name) {
+			if answer.Err != nil && (!errors.Is(answer.Err, segment.ErrCorrupt) || !columnFaults[field.Name]) {
+				return fmt.Errorf("%w, but verifying gave %q", answer.Err, faults)
+			}
+		}
+	}
+	return nil
 }
