@@ -1,0 +1,92 @@
+package numeric
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/memory"
+)
+
+// aggregateApart adds each row to an accumulator of its own, in a random order, and merges them
+// both ways: by Absorb, and through emitted states. It returns the one group's result, and an empty group's.
+func aggregateApart(t *testing.T, name string, random *rand.Rand, args ...*column.Vector) (result, empty any, err error) {
+	t.Helper()
+	var call aggregate.Call
+	for _, arg := range args {
+		call.Args = append(call.Args, column.Field{Name: "x", Type: arg.Type})
+	}
+	a, err := Aggregators[name](call)
+	if err != nil {
+		t.Fatal(err)
+	}
+	resources, group := aggregate.Resources{Budget: &memory.Budget{}}, aggregate.Groups{IDs: []uint32{1}, Count: 2}
+	total := a.NewAccumulator(resources)
+	for _, row := range random.Perm(args[0].Len) {
+		states, err := a.NewLifter()((&column.Batch{Vectors: args}).Pick([]uint32{uint32(row)}).Vectors, 1)
+		part := a.NewAccumulator(resources)
+		if err = errors.Join(err, part.Add(group, states)); random.IntN(2) == 0 {
+			err = errors.Join(err, total.Absorb(part))
+		} else if states, err = part.Emit(group.IDs); err == nil {
+			err = total.Add(group, states)
+		}
+		if part.Release(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	states, err := total.Emit([]uint32{1, 5})
+	if total.Release(); resources.Budget.Used() != 0 {
+		t.Errorf("%s left %d bytes charged", name, resources.Budget.Used())
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.Finish != nil {
+		states = a.Finish(states)
+	}
+	return states.Value(0), states.Value(1), nil
+}
+
+func TestResultsDoNotDependOnOrder(t *testing.T) {
+	of := func(values ...any) *column.Vector {
+		v, _ := column.Of(values...)
+		return v
+	}
+	lists, _ := new(column.Buffer).Convert(of([]string{"b", "c"}, nil, []string{"a", "b"}), column.String, true)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		name        string
+		args        []*column.Vector
+		want, empty any
+	}{
+		{"sum", []*column.Vector{of(math.MaxInt64, 5, nil, -10)}, int64(math.MaxInt64 - 5), nil},
+		{"sum", []*column.Vector{of("1.5", "x", "2")}, 3.5, nil},
+		{"min", []*column.Vector{of(3, nil, -7)}, int64(-7), nil},
+		{"max", []*column.Vector{of(-0.5, nil, -7.0)}, -0.5, nil},
+		{"max", []*column.Vector{lists}, "c", nil},
+		{"first", []*column.Vector{of("z", "b", "a", "c"), column.Times(9, 1, 2, 1)}, "b", nil},
+		{"last", []*column.Vector{of(1, 7, 9, nil), column.Times(9, 9, 2, 9)}, int64(7), nil},
+		{"last", []*column.Vector{of(1, nil), column.Times(1, 2)}, nil, nil},
+		{"count_distinct", []*column.Vector{lists}, int64(3), int64(0)},
+		{"count_distinct", []*column.Vector{of(1<<53, 1<<53+1, nil, 1<<53)}, int64(2), int64(0)},
+	} {
+		for range 20 {
+			got, empty, err := aggregateApart(t, c.name, random, c.args...)
+			if err != nil || !reflect.DeepEqual(got, c.want) || empty != c.empty {
+				t.Fatalf("%s: got %#v and %#v, %v; want %#v and %#v", c.name, got, empty, err, c.want, c.empty)
+			}
+		}
+	}
+}
+
+func TestASumThatOverflowsIsAnError(t *testing.T) {
+	for _, values := range [][]int64{{math.MaxInt64, 1}, {math.MinInt64, -1}, {math.MaxInt64, math.MaxInt64, 2}} {
+		if got, _, err := aggregateApart(t, "sum", rand.New(rand.NewPCG(1, 2)), column.Longs(values...)); !errors.Is(err, ErrOverflow) {
+			t.Errorf("%v: got %v, %v", values, got, err)
+		}
+	}
+}
