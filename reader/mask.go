@@ -1,0 +1,178 @@
+package reader
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/ogham/ogham/column"
+)
+
+// batchRows is the most rows in a batch: few enough for its vectors to stay in the level 2 cache.
+const batchRows = 1 << 13
+
+// mask is a set of rows between from and to. Its words start at the multiple of 64 at or below from.
+type mask struct {
+	from, to int
+	words    []uint64
+}
+
+func (m *mask) base() int { return m.from &^ 63 }
+
+// cover gives m a range, and leaves its words unspecified.
+func (m *mask) cover(from, to int) {
+	m.from, m.to = from, to
+	m.words = column.Resize(m.words, (to-m.base()+63)/64)
+}
+
+// fill makes m every row of a range.
+func (m *mask) fill(from, to int) {
+	m.cover(from, to)
+	for i := range m.words {
+		m.words[i] = ^uint64(0)
+	}
+	m.trim()
+}
+
+// slice makes m the rows of other that lie in a part of its range.
+func (m *mask) slice(other *mask, from, to int) {
+	m.cover(from, to)
+	copy(m.words, other.words[(m.base()-other.base())/64:])
+	m.trim()
+}
+
+// none makes m empty, over the range of another.
+func (m *mask) none(like *mask) {
+	m.cover(like.from, like.to)
+	clear(m.words)
+}
+
+func (m *mask) trim() {
+	if len(m.words) == 0 {
+		return
+	}
+	m.words[0] &= ^uint64(0) << (m.from & 63)
+	m.words[len(m.words)-1] &= ^uint64(0) >> (-m.to & 63)
+}
+
+// and and andNot take a mask whose range covers m's.
+func (m *mask) and(other *mask) {
+	for i, word := range other.wordsUnder(m) {
+		m.words[i] &= word
+	}
+}
+
+func (m *mask) andNot(other *mask) {
+	for i, word := range other.wordsUnder(m) {
+		m.words[i] &^= word
+	}
+}
+
+func (m *mask) wordsUnder(inner *mask) []uint64 {
+	return m.words[(inner.base()-m.base())/64:][:len(inner.words)]
+}
+
+func (m *mask) isEmpty() bool {
+	return !slices.ContainsFunc(m.words, func(word uint64) bool { return word != 0 })
+}
+
+func (m *mask) count() int {
+	n := 0
+	for _, word := range m.words {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// bit returns 1 if m holds the row, and otherwise 0.
+func (m *mask) bit(row uint32) int {
+	return int(m.words[(int(row)-m.base())>>6] >> (row & 63) & 1)
+}
+
+func (m *mask) add(row int) { m.words[(row-m.base())>>6] |= 1 << (row & 63) }
+
+// moveRange takes out the rows from from up to to, and adds them to another mask of m's range, unless that is nil.
+func (m *mask) moveRange(into *mask, from, to int) {
+	for row := from; row < to; row = row&^63 + 64 {
+		i, covered := (row-m.base())>>6, ^uint64(0)<<(row&63)
+		if to < row&^63+64 {
+			covered &= ^uint64(0) >> (-to & 63)
+		}
+		if into != nil {
+			into.words[i] |= m.words[i] & covered
+		}
+		m.words[i] &^= covered
+	}
+}
+
+// next returns the first row at or after this one that m holds or, with flip all ones, lacks.
+// It returns limit when there is none below it.
+func (m *mask) next(row, limit int, flip uint64) int {
+	for ; row < limit; row = row&^63 + 64 {
+		if word := (m.words[(row-m.base())>>6] ^ flip) >> (row & 63); word != 0 {
+			return min(limit, row+bits.TrailingZeros64(word))
+		}
+	}
+	return limit
+}
+
+// first returns the first row held at or after this one, or m.to.
+func (m *mask) first(row int) int { return m.next(row, m.to, 0) }
+
+// last returns the last row of a mask that is not empty.
+func (m *mask) last() int {
+	i := len(m.words) - 1
+	for m.words[i] == 0 {
+		i--
+	}
+	return m.base() + 64*i + bits.Len64(m.words[i]) - 1
+}
+
+// picker cuts a mask into batches.
+type picker struct {
+	rows []uint32
+}
+
+// minRun is the shortest run of rows that is worth a contiguous batch of its own.
+const minRun = 512
+
+// next returns the first batch of m's rows from from up to to, valid until the next call. The batch
+// is empty when there are none, and the one after it starts at its To.
+func (p *picker) next(m *mask, from, to int) column.Selection {
+	from = m.next(from, to, 0)
+	// Ending runs on a multiple of the batch size keeps later ones aligned with the columns' blocks.
+	end := min(to, from&^(batchRows-1)+batchRows)
+	if run := m.next(from, end, ^uint64(0)); run == end || run-from >= minRun {
+		return column.Selection{From: from, To: run}
+	}
+	p.rows = column.Resize(p.rows, batchRows)
+	rows, n := p.rows, 0
+	base := from &^ 63
+	words := m.words[(base-m.base())>>6 : (to-m.base()+63)>>6]
+	within := ^uint64(0) << (from & 63)
+	for i := 0; i < len(words) && n <= batchRows-64; i, base = i+1, base+64 {
+		for word := words[i] & within; word != 0; word &= word - 1 {
+			rows[n] = uint32(base + bits.TrailingZeros64(word))
+			n++
+		}
+		within = ^uint64(0)
+	}
+	for int(rows[n-1]) >= to {
+		n--
+	}
+	return column.Selection{From: from, To: int(rows[n-1]) + 1, Picked: rows[:n]}
+}
+
+// each visits the batches of m's rows from from up to to.
+func (p *picker) each(m *mask, from, to int, visit func(column.Selection) error) error {
+	for from < to {
+		rows := p.next(m, from, to)
+		if rows.Len() == 0 {
+			break
+		}
+		if err := visit(rows); err != nil {
+			return err
+		}
+		from = rows.To
+	}
+	return nil
+}

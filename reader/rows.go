@@ -1,0 +1,107 @@
+package reader
+
+import (
+	"context"
+
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/query"
+)
+
+// Summary describes the rows that a query read.
+type Summary struct {
+	// Span runs from the first to just after the last stored time within the query's intervals.
+	// Unless the query fills buckets or limits each first key, it leaves out the segments that
+	// the filter's own tests of time rule out. It is empty when there were no rows.
+	Span query.Interval
+	// RowsScanned counts the rows within the intervals, before the query's filter.
+	RowsScanned int64
+}
+
+func (s *Summary) add(other Summary) {
+	s.Span = s.Span.Hull(other.Span)
+	s.RowsScanned += other.RowsScanned
+}
+
+// selector finds the rows of pieces that a query reads, for one goroutine.
+type selector struct {
+	narrower
+	ctx     context.Context
+	plan    *Plan
+	rows    mask
+	times   *view
+	summary Summary
+}
+
+// visit calls use with the rows of a piece that pass, if there are any, guarded against faults.
+func (s *selector) visit(pc piece, use func(*mask) error) error {
+	work := func() error {
+		if err := s.selectRows(pc); err != nil || s.rows.isEmpty() {
+			return err
+		}
+		return use(&s.rows)
+	}
+	if pc.seg == nil {
+		return work()
+	}
+	return pc.seg.Guard(work)
+}
+
+func (s *selector) selectRows(pc piece) error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	s.rows.fill(pc.from, pc.to)
+	if !pc.inIntervals {
+		if err := s.narrow(s.plan.during, pc.part, &s.rows); err != nil {
+			return err
+		}
+	}
+	if err := s.narrow(s.plan.visible, pc.part, &s.rows); err != nil {
+		return err
+	}
+	if err := s.summarise(pc); err != nil {
+		return err
+	}
+	return s.narrow(s.plan.filter, pc.part, &s.rows)
+}
+
+func (s *selector) summarise(pc piece) error {
+	count := pc.to - pc.from
+	whole := pc.inIntervals && s.plan.visible == nil
+	if !whole {
+		count = s.rows.count()
+	}
+	s.summary.RowsScanned += int64(count)
+	switch {
+	case count == 0 || s.plan.times == nil:
+		return nil
+	case pc.seg != nil && pc.seg.TimeSorted():
+		ends := []uint32{uint32(s.rows.first(pc.from)), uint32(s.rows.last())}
+		return s.noteTimes(pc.part, column.Selection{From: pc.from, To: pc.to, Picked: ends})
+	case pc.seg != nil && whole:
+		s.summary.Span = s.summary.Span.Hull(pc.seg.Span())
+		return nil
+	}
+	return s.picker.each(&s.rows, pc.from, pc.to, func(rows column.Selection) error { return s.noteTimes(pc.part, rows) })
+}
+
+func (s *selector) noteTimes(p part, rows column.Selection) error {
+	times, err := s.timesOf(p, rows)
+	if err != nil {
+		return err
+	}
+	for i, t := range times.Longs[:times.Values()] {
+		if !times.IsNull(i) {
+			s.summary.Span = s.summary.Span.Hull(query.Interval{Start: t, End: t + 1})
+		}
+	}
+	return nil
+}
+
+func (s *selector) timesOf(p part, rows column.Selection) (*column.Vector, error) {
+	if s.times == nil {
+		s.times = newView(s.plan.input, s.plan.times)
+	}
+	s.times.start(p, rows)
+	return s.times.eval(0)
+}
