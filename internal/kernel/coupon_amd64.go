@@ -19,6 +19,13 @@ func keepCoupons(dst, coupons []uint32, least uint32) int {
 	return kept + keepCouponsGeneric(dst[kept:], coupons, least)
 }
 
+func queueCoupons(queues [][]uint32, ids, starts, ends, coupons []uint32) int {
+	if !useAVX2 {
+		return queueCouponsGeneric(queues, ids, starts, ends, coupons)
+	}
+	return queueCouponsAVX2(queues, ids, starts, ends, coupons)
+}
+
 // couponLanes lists the set bits of each byte: the shuffle that packs the chosen lanes of a vector.
 var couponLanes = func() (table [256][8]byte) {
 	for chosen := range table {
@@ -41,3 +48,8 @@ func raiseRegistersAMD64(registers *byte, mask int, coupons *uint32, n int)
 //
 //go:noescape
 func keepCouponsAVX2(dst, coupons *uint32, n int, least uint32, lanes *[256][8]byte) int
+
+// It stops too at a row whose id or run is out of range.
+//
+//go:noescape
+func queueCouponsAVX2(queues [][]uint32, ids, starts, ends, coupons []uint32) int

@@ -7,3 +7,7 @@ func raiseRegisters(registers []byte, coupons []uint32) { raiseRegistersGeneric(
 func keepCoupons(dst, coupons []uint32, least uint32) int {
 	return keepCouponsGeneric(dst, coupons, least)
 }
+
+func queueCoupons(queues [][]uint32, ids, starts, ends, coupons []uint32) int {
+	return queueCouponsGeneric(queues, ids, starts, ends, coupons)
+}

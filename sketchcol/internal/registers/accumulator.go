@@ -23,19 +23,17 @@ const (
 type accumulator struct {
 	state     column.Type
 	resources aggregate.Resources
-	groups    []group
-	denses    []dense
-	scratch   *[sieveWords]uint32 // present once a group is dense
-	share     memory.Share
-	slab      slab
-	sieve     sieve
-}
-
-type group struct {
-	// queue is all the coupons of a sparse group, repeats included, or those that a dense one has yet to apply.
-	queue []uint32
-	// dense is a position in accumulator.denses, plus one. Zero means sparse.
-	dense uint32
+	// queues has all the coupons of a sparse group, repeats included, or those that a dense one has yet to apply.
+	queues [][]uint32
+	// denseAt has each group's position in denses, plus one. Zero means sparse.
+	denseAt []uint32
+	denses  []dense
+	scratch *[sieveWords]uint32 // present once a group is dense
+	// finished has a bit for each group that Emit has readied.
+	finished []uint64
+	share    memory.Share
+	slab     slab
+	sieve    sieve
 }
 
 func newAccumulator(state column.Type, resources aggregate.Resources) *accumulator {
@@ -45,111 +43,121 @@ func newAccumulator(state column.Type, resources aggregate.Resources) *accumulat
 
 func (a *accumulator) lgK() int { return a.state.Sketch.Size }
 
-func (a *accumulator) denseOf(g *group) *dense { return &a.denses[g.dense-1] }
+// denseOf returns nil for a sparse group. The result lasts until another group becomes dense.
+func (a *accumulator) denseOf(id uint32) *dense {
+	if a.denseAt[id] == 0 {
+		return nil
+	}
+	return &a.denses[a.denseAt[id]-1]
+}
 
 func (a *accumulator) growTo(groups int) error {
-	if err := reserve(&a.share, &a.groups, groups, groupBytes); err != nil {
+	groups = max(groups, len(a.queues))
+	if err := reserve(&a.share, &a.queues, groups, sliceBytes); err != nil {
 		return err
 	}
-	a.groups = a.groups[:max(groups, len(a.groups))]
+	if err := reserve(&a.share, &a.denseAt, groups, 4); err != nil {
+		return err
+	}
+	a.queues, a.denseAt = a.queues[:groups], a.denseAt[:groups]
 	return nil
 }
 
-func (a *accumulator) addRow(g *group, words []uint32) error {
+func (a *accumulator) addRow(id uint32, words []uint32) error {
 	if len(words) == 0 || words[0] >= leastCoupon {
-		return a.addCoupons(g, words)
+		return a.addCoupons(id, words)
 	}
 	row, err := parseRow(words)
 	if err != nil {
 		return err
 	}
-	return a.addRegisters(g, row.Registers, row.HIP)
+	return a.addRegisters(id, row.Registers, row.HIP)
 }
 
-func (a *accumulator) addRegisters(g *group, registers []byte, hip float64) error {
-	if g.dense != 0 {
+func (a *accumulator) addRegisters(id uint32, registers []byte, hip float64) error {
+	if a.denseAt[id] != 0 {
 		hip = 0
-	} else if err := a.makeDense(g, min(len(registers), 1<<a.lgK())); err != nil {
+	} else if err := a.makeDense(id, min(len(registers), 1<<a.lgK())); err != nil {
 		return err
 	}
 	// Any coupon in the queue is another input, and clears hip when it is applied.
-	d := a.denseOf(g)
+	d := a.denseOf(id)
 	d.merge(registers)
 	d.hip = hip
 	return nil
 }
 
-func (a *accumulator) addCoupons(g *group, coupons []uint32) error {
+func (a *accumulator) addCoupons(id uint32, coupons []uint32) error {
 	for len(coupons) > 0 {
-		if g.dense != 0 && len(coupons) >= directRun {
-			a.denseOf(g).raise(coupons, a.scratch)
+		if a.denseAt[id] != 0 && len(coupons) >= directRun {
+			a.denseOf(id).raise(coupons, a.scratch)
 			return nil
 		}
 		n := min(len(coupons), directRun)
-		// A block that is nearly full would turn the next rows away from the fast loop too.
-		if room := cap(g.queue) - len(g.queue); room < n || room < wideRow && cap(g.queue) > wideRow {
-			if err := a.makeRoom(g, n); err != nil {
+		if cap(a.queues[id])-len(a.queues[id]) < n {
+			if err := a.makeRoom(id, n); err != nil {
 				return err
 			}
 		}
-		g.queue, coupons = append(g.queue, coupons[:n]...), coupons[n:]
+		a.queues[id], coupons = append(a.queues[id], coupons[:n]...), coupons[n:]
 	}
 	return nil
 }
 
 // makeRoom leaves room in a group's queue for n more coupons.
-func (a *accumulator) makeRoom(g *group, n int) error {
-	size := cap(g.queue)
-	if g.dense != 0 || size >= sievedBlock {
-		if err := a.settle(g); err != nil {
+func (a *accumulator) makeRoom(id uint32, n int) error {
+	size := cap(a.queues[id])
+	if a.denseAt[id] != 0 || size >= sievedBlock {
+		if err := a.settle(id); err != nil {
 			return err
 		}
 	}
-	switch needed := len(g.queue) + n; {
-	case g.dense != 0:
+	switch needed := len(a.queues[id]) + n; {
+	case a.denseAt[id] != 0:
 		size = min(max(n, 2*size), denseBlock)
 	case size == 0:
 		size = needed
-	case size < sievedBlock:
+	case needed <= size/2: // dropping repeats made so much room that the next search will pay too
+	case size <= sievedBlock:
 		size = max(needed, 4*size)
-	case needed > size/2: // or else the next search for repeats would come too soon to pay
+	default:
 		size = max(needed, 2*size)
 	}
-	if size == cap(g.queue) {
+	if size == cap(a.queues[id]) {
 		return nil
 	}
 	block, err := a.slab.take(size)
 	if err != nil {
 		return err
 	}
-	old := g.queue
-	g.queue = append(block[:0], old...)
+	old := a.queues[id]
+	a.queues[id] = append(block[:0], old...)
 	return a.slab.recycle(old)
 }
 
 // settle leaves a group either dense with an empty queue, or sparse with distinct coupons.
-func (a *accumulator) settle(g *group) (err error) {
-	if g.dense == 0 {
-		if g.queue, err = a.sieve.distinct(g.queue); err != nil || len(g.queue) <= SparseLimit(a.lgK()) {
+func (a *accumulator) settle(id uint32) (err error) {
+	if a.denseAt[id] == 0 {
+		if a.queues[id], err = a.sieve.distinct(a.queues[id]); err != nil || len(a.queues[id]) <= SparseLimit(a.lgK()) {
 			return err
 		}
-		if err := a.makeDense(g, 1<<a.lgK()); err != nil {
+		if err := a.makeDense(id, 1<<a.lgK()); err != nil {
 			return err
 		}
 	}
-	a.flush(g, a.scratch)
+	a.flush(id, a.scratch)
 	return nil
 }
 
 // flush applies a dense group's queue.
-func (a *accumulator) flush(g *group, scratch *[sieveWords]uint32) {
-	if len(g.queue) > 0 {
-		a.denseOf(g).raise(g.queue, scratch)
-		g.queue = g.queue[:0]
+func (a *accumulator) flush(id uint32, scratch *[sieveWords]uint32) {
+	if len(a.queues[id]) > 0 {
+		a.denseOf(id).raise(a.queues[id], scratch)
+		a.queues[id] = a.queues[id][:0]
 	}
 }
 
-func (a *accumulator) makeDense(g *group, registers int) error {
+func (a *accumulator) makeDense(id uint32, registers int) error {
 	if a.scratch == nil {
 		block, err := a.slab.take(sieveWords)
 		if err != nil {
@@ -166,7 +174,7 @@ func (a *accumulator) makeDense(g *group, registers int) error {
 	}
 	clear(block)
 	a.denses = append(a.denses, dense{registers: asBytes(block)})
-	g.dense = uint32(len(a.denses))
+	a.denseAt[id] = uint32(len(a.denses))
 	return nil
 }
 
@@ -174,22 +182,21 @@ func (a *accumulator) makeDense(g *group, registers int) error {
 func (a *accumulator) Absorb(other aggregate.Accumulator) error {
 	from := other.(*accumulator)
 	defer from.Release()
-	if len(a.groups) == 0 && a.resources.Budget == from.resources.Budget {
+	if len(a.queues) == 0 && a.resources.Budget == from.resources.Budget {
 		*a, *from = *from, *a
 		a.resources, from.resources = from.resources, a.resources
 		return nil
 	}
-	if err := a.growTo(len(from.groups)); err != nil {
+	if err := a.growTo(len(from.queues)); err != nil {
 		return err
 	}
-	for id := range from.groups {
-		into, g := &a.groups[id], &from.groups[id]
-		if g.dense != 0 {
-			if err := a.addRegisters(into, from.denseOf(g).registers, from.denseOf(g).hip); err != nil {
+	for id := range uint32(len(from.queues)) {
+		if d := from.denseOf(id); d != nil {
+			if err := a.addRegisters(id, d.registers, d.hip); err != nil {
 				return err
 			}
 		}
-		if err := a.addCoupons(into, g.queue); err != nil {
+		if err := a.addCoupons(id, from.queues[id]); err != nil {
 			return err
 		}
 	}
@@ -198,7 +205,7 @@ func (a *accumulator) Absorb(other aggregate.Accumulator) error {
 
 // Release implements aggregate.Accumulator.
 func (a *accumulator) Release() {
-	a.groups, a.denses, a.scratch = nil, nil, nil
+	a.queues, a.denseAt, a.denses, a.scratch, a.finished = nil, nil, nil, nil, nil
 	a.share.Release()
 	a.slab.release()
 	a.sieve.release()

@@ -5,14 +5,11 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
-const (
-	// wideRow is the most coupons that the fast loop copies. It always copies this many, and keeps the row's own.
-	wideRow = 8
-	// stretch is the number of rows that are tested together for being in one group.
-	stretch = 64
-)
+// stretch is the number of rows that are tested together for being in one group.
+const stretch = 64
 
 // Add implements aggregate.Accumulator.
 func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error {
@@ -22,7 +19,7 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 	e, n := &states.Entries, states.Len
 	switch flat := e.Adjacent && e.Gates != nil; {
 	case groups.IDs == nil && flat:
-		return a.addRun(&a.groups[groups.Only], e, 0, n)
+		return a.addRun(groups.Only, e, 0, n)
 	case groups.IDs == nil:
 		return a.addToOne(groups.Only, e, n)
 	case flat:
@@ -32,7 +29,7 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 }
 
 // addRun adds adjacent rows to one group. Between dense rows it never looks at where a row ends.
-func (a *accumulator) addRun(g *group, e *column.Entries, from, to int) error {
+func (a *accumulator) addRun(id uint32, e *column.Entries, from, to int) error {
 	for from < to {
 		sparse := bytes.IndexByte(e.Gates[from:to], denseGate)
 		if sparse < 0 {
@@ -40,9 +37,9 @@ func (a *accumulator) addRun(g *group, e *column.Entries, from, to int) error {
 		}
 		var err error
 		if sparse == 0 {
-			err = a.addRow(g, e.Coupons[e.Starts[from]:e.Ends[from]])
+			err = a.addRow(id, e.Coupons[e.Starts[from]:e.Ends[from]])
 		} else {
-			err = a.addCoupons(g, e.Coupons[e.Starts[from]:e.Ends[from+sparse-1]])
+			err = a.addCoupons(id, e.Coupons[e.Starts[from]:e.Ends[from+sparse-1]])
 		}
 		if err != nil {
 			return err
@@ -81,7 +78,7 @@ func (a *accumulator) addStretches(ids []uint32, e *column.Entries) error {
 		if err := a.scatter(ids[scattered:from], e, scattered); err != nil {
 			return err
 		}
-		if err := a.addRun(&a.groups[ids[from]], e, from, to); err != nil {
+		if err := a.addRun(ids[from], e, from, to); err != nil {
 			return err
 		}
 		scattered, from = to, to
@@ -93,33 +90,11 @@ func (a *accumulator) addStretches(ids []uint32, e *column.Entries) error {
 func (a *accumulator) scatter(ids []uint32, e *column.Entries, first int) error {
 	starts, ends := e.Starts[first:], e.Ends[first:]
 	for i := 0; ; i++ {
-		if i += queueShortRows(a.groups, ids[i:], starts[i:], ends[i:], e.Coupons); i == len(ids) {
+		if i += kernel.QueueCoupons(a.queues, ids[i:], starts[i:], ends[i:], e.Coupons); i == len(ids) {
 			return nil
 		}
-		if err := a.addRow(&a.groups[ids[i]], e.Coupons[starts[i]:ends[i]]); err != nil {
+		if err := a.addRow(ids[i], e.Coupons[starts[i]:ends[i]]); err != nil {
 			return err
 		}
 	}
-}
-
-// queueShortRows queues rows until one is long or dense or finds no room, and returns their number.
-// A copy of fixed width spares it a loop over each row's coupons, whose length cannot be predicted.
-func queueShortRows(groups []group, ids, starts, ends, coupons []uint32) int {
-	starts, ends = starts[:len(ids)], ends[:len(ids)]
-	for i, id := range ids {
-		queue, start, n := &groups[id].queue, int(starts[i]), int(ends[i]-starts[i])
-		queued := len(*queue)
-		if uint(n) > wideRow || queued+wideRow > cap(*queue) || start+wideRow > len(coupons) {
-			return i
-		}
-		row, room := (*[wideRow]uint32)(coupons[start:start+wideRow]), (*[wideRow]uint32)((*queue)[queued:queued+wideRow])
-		if row[0] < leastCoupon {
-			return i
-		}
-		// The compiler turns each half into one vector move, but the whole into a call.
-		*(*[wideRow / 2]uint32)(room[:]) = *(*[wideRow / 2]uint32)(row[:])
-		*(*[wideRow / 2]uint32)(room[wideRow/2:]) = *(*[wideRow / 2]uint32)(row[wideRow/2:])
-		*queue = (*queue)[:queued+n]
-	}
-	return len(ids)
 }

@@ -20,15 +20,15 @@ type emitter struct {
 	*accumulator
 	sieve   sieve
 	scratch [sieveWords]uint32
+	fetched uint32 // keeps the compiler from dropping fetch's loads
 }
 
-// Emit implements aggregate.Accumulator. It measures each group, and then writes each in its place.
+// Emit implements aggregate.Accumulator. It finishes each group, and then writes each in its place.
 func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
-	tasks := (len(ids) + emitTask - 1) / emitTask
-	workers := max(1, min(a.resources.Workers, tasks))
+	workers := max(1, min(a.resources.Workers, len(ids)/emitTask))
 	output := memory.Share{Budget: a.resources.Budget}
 	defer output.Release()
-	if err := output.Add(5*len(ids) + 4*sieveWords*workers); err != nil {
+	if err := output.Add(9*len(ids) + 4*sieveWords*workers); err != nil {
 		return nil, err
 	}
 	emitters := make([]emitter, workers)
@@ -36,56 +36,84 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 		emitters[i].accumulator, emitters[i].sieve.share.Budget = a, a.resources.Budget
 		defer emitters[i].sieve.release()
 	}
-	eachGroup := func(do func(e *emitter, g *group, row int) error) error {
-		return parallel.Do(workers, tasks, func(worker, task int) error {
-			for row := task * emitTask; row < min(len(ids), (task+1)*emitTask); row++ {
-				if int(ids[row]) >= len(a.groups) {
-					continue
-				}
-				if err := do(&emitters[worker], &a.groups[ids[row]], row); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-
-	offsets := make([]uint32, len(ids)+1)
-	if err := eachGroup(func(e *emitter, g *group, row int) error {
-		words, err := e.measure(g)
-		offsets[row+1] = uint32(words)
-		return err
-	}); err != nil {
+	if err := a.finishAll(emitters, ids); err != nil {
 		return nil, err
 	}
-	total, err := sumLengths(offsets)
+	offsets, err := a.offsetsOf(ids)
 	if err == nil {
-		err = output.Add(4 * total)
+		err = output.Add(4 * int(offsets[len(ids)]))
 	}
 	if err != nil {
 		return nil, err
 	}
-	words := make([]uint32, total)
-	if err := eachGroup(func(e *emitter, g *group, row int) error {
-		return e.write(g, words[offsets[row]:offsets[row+1]])
-	}); err != nil {
+	words := make([]uint32, offsets[len(ids)])
+	err = eachGroup(emitters, ids, func(e *emitter, row int) error {
+		return e.write(ids[row], words[offsets[row]:offsets[row+1]])
+	})
+	if err != nil {
 		return nil, err
 	}
-	v := &column.Vector{Type: a.state, Len: len(ids)}
-	v.Entries = layOut(words, offsets, nil)
-	return v, nil
+	return &column.Vector{Type: a.state, Len: len(ids), Entries: layOut(words, offsets, nil)}, nil
 }
 
-// sumLengths turns lengths into offsets, and returns the last.
-func sumLengths(lengths []uint32) (int, error) {
-	var total uint64
-	for i, length := range lengths {
-		if total += uint64(length); total > math.MaxUint32 {
-			return 0, errTooLarge
-		}
-		lengths[i] = uint32(total)
+// finishAll does the pending work of each group once, however often ids names it. From then on
+// workers only read it.
+func (a *accumulator) finishAll(emitters []emitter, ids []uint32) error {
+	words := (len(a.queues) + 63) / 64
+	if err := reserve(&a.share, &a.finished, words, 8); err != nil {
+		return err
 	}
-	return int(total), nil
+	a.finished = a.finished[:words]
+	pending := make([]uint32, 0, len(ids))
+	for _, id := range ids {
+		if int(id) < len(a.queues) && a.finished[id/64]>>(id%64)&1 == 0 {
+			a.finished[id/64] |= 1 << (id % 64)
+			pending = append(pending, id)
+		}
+	}
+	err := eachGroup(emitters, pending, func(e *emitter, row int) error { return e.finish(pending[row]) })
+	if err != nil {
+		clear(a.finished)
+	}
+	return err
+}
+
+func eachGroup(emitters []emitter, ids []uint32, do func(e *emitter, row int) error) error {
+	return parallel.Do(len(emitters), (len(ids)+emitTask-1)/emitTask, func(worker, task int) error {
+		from, to := task*emitTask, min(len(ids), (task+1)*emitTask)
+		emitters[worker].fetch(ids[from:to])
+		for row := from; row < to; row++ {
+			if err := do(&emitters[worker], row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// offsetsOf returns where the row of each finished group starts, and where the last one ends.
+func (a *accumulator) offsetsOf(ids []uint32) ([]uint32, error) {
+	offsets, total := make([]uint32, len(ids)+1), uint64(0)
+	for row, id := range ids {
+		total += uint64(a.wordsOf(id))
+		offsets[row+1] = uint32(total)
+	}
+	if total > math.MaxUint32 {
+		return nil, errTooLarge
+	}
+	return offsets, nil
+}
+
+func (a *accumulator) wordsOf(id uint32) int {
+	switch {
+	case int(id) >= len(a.queues):
+		return 0
+	case a.denseAt[id] != 0:
+		return a.denseOf(id).row().words()
+	case len(a.queues[id]) > SparseLimit(a.lgK()):
+		return denseWords(a.lgK(), false)
+	}
+	return len(a.queues[id])
 }
 
 // layOut returns the entries of adjacent rows, with their gates in the given memory if that is enough.
@@ -98,27 +126,39 @@ func layOut(words, offsets []uint32, gates []byte) column.Entries {
 	return e
 }
 
-// measure finishes a group's pending work, and returns the length of its row.
-func (e *emitter) measure(g *group) (words int, err error) {
-	if g.dense != 0 {
-		e.flush(g, &e.scratch)
-		return e.denseOf(g).row().words(), nil
+// fetch brings the groups' queues into the cache. In a loop this plain their misses overlap, which
+// they cannot do between the mispredicted branches of sorting.
+func (e *emitter) fetch(ids []uint32) {
+	var sum uint32
+	for _, id := range ids {
+		if int(id) < len(e.queues) && len(e.queues[id]) > 0 {
+			queue := e.queues[id]
+			sum += e.denseAt[id] + queue[0] + queue[len(queue)/2] + queue[len(queue)-1]
+		}
 	}
-	if g.queue, err = e.sieve.distinct(g.queue); len(g.queue) > SparseLimit(e.lgK()) {
-		return denseWords(e.lgK(), false), err
-	}
-	return len(g.queue), err
+	e.fetched = sum
 }
 
-// write fills in the row of a measured group. words is all zeros.
-func (e *emitter) write(g *group, words []uint32) error {
+// finish applies a dense group's queue, or drops the repeats from a sparse one's.
+func (e *emitter) finish(id uint32) (err error) {
+	if e.denseAt[id] != 0 {
+		e.flush(id, &e.scratch)
+	} else {
+		e.queues[id], err = e.sieve.distinct(e.queues[id])
+	}
+	return err
+}
+
+// write fills in the row of a finished group. words is all zeros.
+func (e *emitter) write(id uint32, words []uint32) error {
 	switch {
-	case g.dense != 0:
-		e.denseOf(g).row().writeTo(words)
-	case len(g.queue) > SparseLimit(e.lgK()):
-		kernel.RaiseRegisters(writeHeader(words, e.lgK(), 0), g.queue)
+	case len(words) == 0:
+	case e.denseAt[id] != 0:
+		e.denseOf(id).row().writeTo(words)
+	case len(e.queues[id]) > SparseLimit(e.lgK()):
+		kernel.RaiseRegisters(writeHeader(words, e.lgK(), 0), e.queues[id])
 	default:
-		return e.sieve.sortInto(words, g.queue)
+		return e.sieve.sortInto(words, e.queues[id])
 	}
 	return nil
 }

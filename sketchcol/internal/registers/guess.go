@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// failureOdds is the chance that a group's guess is too tight, and costs another scan.
-	failureOdds = 1e-4
+	// failureOdds is the chance, at most, that some group's guess is too tight. A guess one step
+	// looser would double the scan's work for certain, and a failure only triples it.
+	failureOdds = 0.25
 	// leastUsefulValue is the loosest guess worth making. It passes an eighth of the coupons, and
 	// picking out more rows than that is slower than running over them all.
 	leastUsefulValue = 4
@@ -20,17 +21,17 @@ const (
 	groupedMargin = 8
 )
 
-// guesser picks for each group a value f such that every register will reach f-1, since coupons
-// below f can then change nothing.
+// guesser picks for each group a value f such that the coupons from f up will reach every register.
+// Those below f can then change nothing.
 type guesser struct{ lgK int }
 
-// loadToFill returns how many coupons each register needs on average, for all to get one at the chosen odds.
+// loadToFill returns how many coupons each of so many registers needs on average, for all to get one at the chosen odds.
 func loadToFill(registers int) float64 { return math.Log(float64(registers) / failureOdds) }
 
 // Pilot implements aggregate.Guesser.
 func (g guesser) Pilot(entries int64, grouped bool) byte {
-	// One coupon in 2^(f-2) has a value of f-1 or more.
-	useful := float64(int(1)<<g.lgK) * loadToFill(1<<g.lgK) * (1 << (leastUsefulValue - 2))
+	// One coupon in 2^(f-1) has a value of f or more.
+	useful := float64(int(1)<<g.lgK) * loadToFill(1<<g.lgK) * (1 << (leastUsefulValue - 1))
 	needed := 2 * useful
 	if grouped {
 		needed *= groupedMargin
@@ -45,35 +46,42 @@ func (g guesser) Pilot(entries int64, grouped bool) byte {
 // Guess implements aggregate.Guesser.
 func (guesser) Guess(pilot aggregate.Accumulator) (*aggregate.Limits, error) {
 	a := pilot.(*accumulator)
-	limits := &aggregate.Limits{ByGroup: make([]byte, len(a.groups)), Others: aggregate.Open}
-	for id := range a.groups {
-		g := &a.groups[id]
-		if err := a.settle(g); err != nil {
+	limits := &aggregate.Limits{ByGroup: make([]byte, len(a.queues)), Others: aggregate.Open}
+	for id := range uint32(len(a.queues)) {
+		if err := a.settle(id); err != nil {
 			return nil, err
 		}
-		registers, load := a.sampledLoad(g, leastValueUnder(a.resources.Limits.Of(uint32(id))))
+		registers, load := a.sampledLoad(id, leastValueUnder(a.resources.Limits.Of(id)))
 		limits.ByGroup[id] = aggregate.Open
-		if spare := load / loadToFill(registers); spare >= 1<<(leastUsefulValue-2) {
-			limits.ByGroup[id] = gateFor(byte(min(math.Ilogb(spare)+2, MaxValue)))
+		if spare := load / loadToFill(registers*len(a.queues)); spare >= 1 {
+			limits.ByGroup[id] = limitFor(byte(min(math.Ilogb(spare)+1, MaxValue)))
 		}
 	}
 	return limits, nil
 }
 
+// limitFor returns the limit that passes values from least up, or Open if it would skip too little.
+func limitFor(least byte) byte {
+	if least < leastUsefulValue {
+		return aggregate.Open
+	}
+	return gateFor(least)
+}
+
 // sampledLoad returns a settled group's number of registers, and a low estimate of its distinct ids
 // for each. The group has seen every coupon from the value least up.
-func (a *accumulator) sampledLoad(g *group, least byte) (registers int, load float64) {
+func (a *accumulator) sampledLoad(id uint32, least byte) (registers int, load float64) {
 	atLeast := func(seen int) float64 { return max(0, float64(seen)-2*math.Sqrt(float64(seen))) }
-	if g.dense == 0 {
+	if a.denseAt[id] == 0 {
 		seen := 0
-		for _, coupon := range g.queue {
+		for _, coupon := range a.queues[id] {
 			if value, _ := Split(coupon); value >= least {
 				seen++
 			}
 		}
 		return 1 << a.lgK(), math.Ldexp(atLeast(seen), int(least)-1-a.lgK())
 	}
-	d := a.denseOf(g)
+	d := a.denseOf(id)
 	registers = len(d.registers)
 	if d.hip != 0 {
 		return registers, 0 // only a full scan can tell whether it is the only input
@@ -94,19 +102,18 @@ func (guesser) Confirm(scanned aggregate.Accumulator) (*aggregate.Limits, error)
 	if used == nil {
 		return nil, nil
 	}
-	again := &aggregate.Limits{ByGroup: make([]byte, max(len(a.groups), len(used.ByGroup))), Others: aggregate.Open}
+	again := &aggregate.Limits{ByGroup: make([]byte, max(len(a.queues), len(used.ByGroup))), Others: aggregate.Open}
 	// Under a limit for other groups, one may have had all its rows skipped and never been seen.
 	sure := leastValueUnder(used.Others) == 1
-	for id := range again.ByGroup {
-		limit := used.Of(uint32(id))
-		complete, err := a.missedNothing(id, leastValueUnder(limit))
+	for id := range uint32(len(again.ByGroup)) {
+		least := leastValueUnder(used.Of(id))
+		next, err := a.nextGuess(id, least)
 		if err != nil {
 			return nil, err
 		}
-		if !complete {
-			sure, limit = false, aggregate.Open
+		if again.ByGroup[id] = used.Of(id); next != least {
+			sure, again.ByGroup[id] = false, limitFor(next)
 		}
-		again.ByGroup[id] = limit
 	}
 	if sure {
 		return nil, nil
@@ -114,15 +121,26 @@ func (guesser) Confirm(scanned aggregate.Accumulator) (*aggregate.Limits, error)
 	return again, nil
 }
 
-// missedNothing reports whether a group's state is proof against any coupons below the value least.
-func (a *accumulator) missedNothing(id int, least byte) (bool, error) {
-	if least == 1 || id >= len(a.groups) {
-		return least == 1, nil
+// nextGuess returns least if a group's state is proof against any coupons below that value, and
+// otherwise a lower value to try.
+func (a *accumulator) nextGuess(id uint32, least byte) (byte, error) {
+	if least == 1 || int(id) >= len(a.queues) {
+		return 1, nil
 	}
-	g := &a.groups[id]
-	if err := a.settle(g); err != nil || g.dense == 0 {
-		return false, err
+	if err := a.settle(id); err != nil || a.denseAt[id] == 0 || a.denseOf(id).hip != 0 {
+		return 1, err
 	}
-	d := a.denseOf(g)
-	return d.hip == 0 && kernel.LeastByte(d.registers) >= least-1, nil
+	registers := a.denseOf(id).registers
+	if kernel.LeastByte(registers) >= least-1 {
+		return least, nil
+	}
+	// A step down squares the share of registers that fall short.
+	counts, short := Histogram(registers), 0
+	for _, count := range counts[:least-1] {
+		short += count
+	}
+	if float64(short)*float64(short) < failureOdds*float64(len(registers)) {
+		return least - 1, nil
+	}
+	return 1, nil
 }

@@ -9,7 +9,6 @@ func asBytes(words []uint32) []byte {
 
 // What the accumulator's arrays cost, for the budget.
 const (
-	groupBytes = int(unsafe.Sizeof(group{}))
 	denseBytes = int(unsafe.Sizeof(dense{}))
 	sliceBytes = int(unsafe.Sizeof([]uint32{}))
 )
