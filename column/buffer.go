@@ -75,6 +75,15 @@ func (b *Buffer) Nulls() []bool {
 	return b.vector.Nulls
 }
 
+// Offsets makes the values of the vector that Make returned into lists in this many rows, and
+// returns their offsets for the caller to fill. The first is 0, and the last the number of values.
+func (b *Buffer) Offsets(rows int) []uint32 {
+	b.offsets = Resize(b.offsets, rows+1)
+	b.offsets[0], b.offsets[rows] = 0, uint32(b.vector.Len)
+	b.vector.Len, b.vector.Offsets = rows, b.offsets
+	return b.offsets
+}
+
 // AllNull returns n nulls of a type: for a sketch, n empty sketches.
 func (b *Buffer) AllNull(t Type, n int) *Vector {
 	v := b.Make(t, n)
