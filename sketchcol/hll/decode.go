@@ -169,7 +169,7 @@ func unpackNibbles(values, data []byte) error {
 	if count == 0 {
 		return nil
 	}
-	exceptions, err := readTable(data, start+len(values)/2, count, lgLeastExceptionTable)
+	exceptions, err := readTable(data, start+len(values)/2, count, lgLeastExceptionTable(int(data[atLgK])))
 	for _, coupon := range exceptions {
 		value, address := registers.Split(coupon)
 		register := &values[int(address)%len(values)]

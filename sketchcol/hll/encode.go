@@ -75,7 +75,7 @@ func packNibbles(image, values []byte, base byte) []byte {
 	}
 	image[atFlags] |= flagCompact
 	if exceptions > 0 {
-		image[atLgTable] = byte(lgTableFor(exceptions, lgLeastExceptionTable))
+		image[atLgTable] = byte(lgTableFor(exceptions, lgLeastExceptionTable(int(image[atLgK]))))
 		binary.LittleEndian.PutUint32(image[atExceptionCount:], uint32(exceptions))
 	}
 	return image

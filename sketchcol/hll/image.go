@@ -32,7 +32,7 @@ const (
 
 	flagEmpty, flagCompact, flagOutOfOrder = 4, 8, 16
 
-	lgListTable, lgLeastSetTable, lgLeastExceptionTable = 3, 5, 2
+	lgListTable, lgLeastSetTable = 3, 5
 
 	// exception is the nibble of an HLL_4 register whose value is among the exceptions.
 	exception = 15
@@ -76,6 +76,9 @@ func (f Format) registerBytes(lgK int) int {
 
 // lgTableFor returns the size of DataSketches' hash table for n items, which is at most 3/4 full.
 func lgTableFor(n, least int) int { return max(least, bits.Len(uint(max(4*n-1, 0)/3))) }
+
+// lgLeastExceptionTable returns the size that DataSketches' table of exceptions starts at.
+func lgLeastExceptionTable(lgK int) int { return max((lgK+2)/3, (lgK-2)/2, lgK-8) }
 
 // putHeader writes the bytes that every image starts with, but for those that depend on its content.
 func putHeader(image []byte, m mode, lgK int, format Format) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
-	"github.com/ogham/ogham/internal/function"
+	"github.com/ogham/ogham/internal/sketchtest"
 )
 
 func lift(ingesting bool, v *column.Vector) (*column.Vector, error) {
@@ -110,29 +110,8 @@ func TestDruidsTestData(t *testing.T) {
 	}
 }
 
-// apply calls a function or method on vectors and constants.
 func apply(name string, values ...any) (*column.Vector, error) {
-	define := Family.Functions[name]
-	if define == nil {
-		define = Family.Methods[name]
-	}
-	args := make([]function.Arg, len(values))
-	for i, value := range values {
-		if v, ok := value.(*column.Vector); ok {
-			args[i].Type = v.Type
-		} else {
-			args[i] = function.Arg{Type: column.Type{Kind: column.KindOf(value)}, Constant: true, Value: must(column.Normalize(value))}
-		}
-	}
-	bound, err := define(args)
-	if err != nil {
-		return nil, err
-	}
-	var inputs []*column.Vector
-	for _, input := range bound.Inputs {
-		inputs = append(inputs, values[input.Arg].(*column.Vector))
-	}
-	return bound.Apply(new(column.Buffer), inputs, inputs[0].Len)
+	return sketchtest.Apply(Family, name, values...)
 }
 
 // The expected values are Druid 33's, to the last bit.

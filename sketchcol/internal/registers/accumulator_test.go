@@ -117,7 +117,7 @@ func trials(n int) uint64 {
 }
 
 func TestMergingEqualsTheNaiveUnion(t *testing.T) {
-	for seed := range trials(216) {
+	for seed := range trials(360) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		table, budget := randomTable(random, MinLgK+int(seed)%(MaxLgK-MinLgK+1)), new(memory.Budget)
 		rows := column.Sequence(nil, len(table.rows))
@@ -161,7 +161,7 @@ func TestRowsTurnDenseWhereDataSketchesDoes(t *testing.T) {
 
 func TestAnyBudgetGivesTheAnswerOrItsError(t *testing.T) {
 	refused := 0
-	for seed := range trials(24) {
+	for seed := range trials(60) {
 		table := randomTable(rand.New(rand.NewPCG(seed, 1)), 4+int(seed)%10)
 		groups := column.Sequence(nil, table.count)
 		for limit := int64(1); ; limit += 1 + limit/2 {
