@@ -12,7 +12,7 @@ import (
 )
 
 // Builtins holds the scalar functions, by name.
-var Builtins = merge(comparisons, logic, arithmetic, timeFunctions)
+var Builtins = merge(comparisons, matching, logic, arithmetic, mathematics, textFunctions, listFunctions, timeFunctions)
 
 type definitions = map[string]function.Definition
 
@@ -139,7 +139,7 @@ func makeResult(out *column.Buffer, kind column.Kind, in vectors, n int) *column
 	v := out.Make(column.Type{Kind: kind}, n)
 	for _, input := range in {
 		switch {
-		case input.Nulls == nil || kind == column.Mixed:
+		case input.Nulls == nil:
 		case v.Nulls == nil:
 			copy(out.Nulls(), input.Nulls)
 		default:
@@ -201,10 +201,18 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// giveText binds a function that appends the text of one row.
-func (c *call) giveText(build func(dst []byte, in vectors, i int) ([]byte, error), kinds ...column.Kind) *function.Bound {
+// A textBuilder appends the text of row i to dst, which is empty.
+type textBuilder func(dst []byte, in vectors, i int) ([]byte, error)
+
+func (c *call) giveText(build textBuilder, kinds ...column.Kind) *function.Bound {
 	return c.bind(column.String, func(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
-		return buildText(out, makeResult(out, column.String, in, n), func(dst []byte, i int) ([]byte, error) { return build(dst, in, i) })
+		return buildText(out, makeResult(out, column.String, in, n), func(dst []byte, i int) ([]byte, error) {
+			text, err := build(dst, in, i)
+			if len(text) > maxText && len(text) > len(in[0].AppendText(nil, i)) {
+				return nil, errTextTooLong
+			}
+			return text, err
+		})
 	}, kinds...)
 }
 

@@ -1,0 +1,168 @@
+package expr
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/function"
+)
+
+var listFunctions = definitions{
+	"list_length":   ofLists(1, func(c *call) *function.Bound { return c.bind(column.Long, applyListLength, asIs) }),
+	"list_item":     ofLists(2, bindListItem),
+	"list_contains": ofLists(2, bindListContains),
+	"list_join":     ofLists(2, bindListJoin),
+	"split":         ofLists(2, func(c *call) *function.Bound { return c.bind(column.String, applySplit, column.String, column.String) }),
+}
+
+func ofLists(arguments int, bind func(c *call) *function.Bound) function.Definition {
+	return define(arguments, arguments, func(c *call) *function.Bound {
+		bound := bind(c)
+		bound.Lists = true
+		return bound
+	})
+}
+
+// listAt returns the positions of a row's values, of which a lone null has none.
+func listAt(v *column.Vector, row int) (from, to int) {
+	if from, to = v.Span(row); to-from == 1 && v.IsNull(from) {
+		return from, from
+	}
+	return from, to
+}
+
+// listAndValue returns a row's list in the first input, and the position of its one value in the
+// second. If either is null, the error is errNull.
+func listAndValue(in vectors, row int) (from, to, at int, err error) {
+	from, to = listAt(in[0], row)
+	at, end := listAt(in[1], row)
+	switch {
+	case from == to || at == end:
+		return 0, 0, 0, errNull
+	case end-at > 1:
+		return 0, 0, 0, errList
+	}
+	return from, to, at, nil
+}
+
+func applyListLength(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+	v := out.Make(column.Type{Kind: column.Long}, n)
+	for row := range v.Longs {
+		from, to := listAt(in[0], row)
+		if v.Longs[row] = int64(to - from); from == to {
+			out.Nulls()[row] = true
+		}
+	}
+	return v, nil
+}
+
+func bindListItem(c *call) *function.Bound {
+	return c.bind(c.kind(0), func(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+		flat := in[0].Flat()
+		if flat.Len == 0 {
+			return out.AllNull(flat.Type, n), nil
+		}
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		s.picks = column.Resize(s.picks, n)
+		clear(s.picks)
+		for row := range n {
+			if at, err := itemAt(in, row); err == nil {
+				s.picks[row] = uint32(at)
+			}
+		}
+		return eachRow(out, out.Gather(&flat, s.picks), func(row int) error {
+			_, err := itemAt(in, row)
+			return err
+		})
+	}, asIs, column.Long)
+}
+
+func itemAt(in vectors, row int) (int, error) {
+	from, to, at, err := listAndValue(in, row)
+	if err != nil {
+		return 0, err
+	}
+	if i := in[1].Longs[at]; i >= 1 && i <= int64(to-from) {
+		return from + int(i) - 1, nil
+	}
+	return 0, errNull
+}
+
+func bindListContains(c *call) *function.Bound {
+	read := c.operands()
+	return c.bind(column.Bool, func(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+		v := out.Make(column.Type{Kind: column.Bool}, n)
+		return eachRow(out, v, func(row int) error {
+			from, to, at, err := listAndValue(in, row)
+			found := false
+			for i := from; i < to && !found; i++ {
+				found, _ = equalCells(read(in[0], i, in[1], at))
+			}
+			v.Longs[row] = bit(found)
+			return err
+		})
+	}, asIs, asIs)
+}
+
+func bindListJoin(c *call) *function.Bound {
+	return c.bind(column.String, func(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+		return buildText(out, out.Make(column.Type{Kind: column.String}, n), func(dst []byte, row int) ([]byte, error) {
+			from, to, at, err := listAndValue(in, row)
+			for i, separator := from, ""; i < to; i++ {
+				if in[0].IsNull(i) {
+					continue
+				}
+				dst, separator = in[0].AppendText(append(dst, separator...), i), in[1].Text(at)
+				if len(dst) > maxText && to-from > 1 {
+					return nil, errTextTooLong
+				}
+			}
+			return dst, err
+		})
+	}, asIs, column.String)
+}
+
+func applySplit(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+	const bytesPerPart = 8 // its code and its end
+	values, size := 0, 0
+	for row := range n {
+		before := values
+		err := eachPart(in, row, func(part string) { values, size = values+1, size+len(part)+bytesPerPart })
+		if values = max(values, before+1); size > maxBatchText {
+			err = errTooMuchText
+		}
+		if err != nil {
+			return nil, &column.RowError{Row: row, Err: err}
+		}
+	}
+	v := out.Make(column.Type{Kind: column.String}, values)
+	offsets, at := out.Offsets(n), uint32(0)
+	add := func(part string) { v.Codes[at], at = v.Dict.Append(part), at+1 }
+	for row := range n {
+		if _ = eachPart(in, row, add); at == offsets[row] { // the count above found any error
+			out.Nulls()[at] = true
+			add("")
+		}
+		offsets[row+1] = at
+	}
+	return v, nil
+}
+
+// eachPart visits the parts of each of a row's values.
+func eachPart(in vectors, row int, visit func(part string)) error {
+	from, to, at, err := listAndValue(in, row)
+	if errors.Is(err, errList) {
+		return err
+	}
+	for i := from; i < to; i++ {
+		if in[0].IsNull(i) {
+			continue
+		}
+		for part := range strings.SplitSeq(in[0].Text(i), in[1].Text(at)) {
+			visit(part)
+		}
+	}
+	return nil
+}
