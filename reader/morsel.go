@@ -39,29 +39,41 @@ func (p *Plan) piecesOf(segments []*segment.Segment) ([]piece, error) {
 	}
 	pieces := make([]piece, 0, len(segments))
 	for _, seg := range segments {
-		covered := slices.ContainsFunc(p.intervals, func(i query.Interval) bool { return i.Covers(seg.Span()) })
-		if covered || !seg.TimeSorted() {
-			pieces = append(pieces, piece{part: part{seg: seg}, to: seg.Rows(), inIntervals: covered})
-			continue
-		}
-		err := seg.Guard(func() error {
-			for _, interval := range intersect(p.intervals, []query.Interval{seg.Span()}) {
-				from, err := seg.SearchTime(interval.Start)
-				if err != nil {
-					return err
-				}
-				to, err := seg.SearchTime(interval.End)
-				if err != nil {
-					return err
-				}
-				if from < to {
-					pieces = append(pieces, piece{part: part{seg: seg}, from: from, to: to, inIntervals: true})
-				}
-			}
-			return nil
+		err := seg.Guard(func() (err error) {
+			pieces, err = p.appendPieces(pieces, seg)
+			return err
 		})
 		if err != nil {
 			return nil, err
+		}
+	}
+	return pieces, nil
+}
+
+func (p *Plan) appendPieces(pieces []piece, seg *segment.Segment) ([]piece, error) {
+	covered := slices.ContainsFunc(p.intervals, func(i query.Interval) bool { return i.Covers(seg.Span()) })
+	if !seg.TimeSorted() {
+		pc, err := trimByLeading(piece{part: part{seg: seg}, to: seg.Rows(), inIntervals: covered}, p.visible)
+		// The span of stored times ignores the filter. A whole segment's is in its footer.
+		if err == nil && (!p.needsSpan() || covered && p.visible == nil) {
+			pc, err = trimByLeading(pc, p.filter)
+		}
+		return append(pieces, pc), err
+	}
+	if covered {
+		return append(pieces, piece{part: part{seg: seg}, to: seg.Rows(), inIntervals: true}), nil
+	}
+	for _, interval := range intersect(p.intervals, []query.Interval{seg.Span()}) {
+		from, err := seg.SearchTime(interval.Start)
+		if err != nil {
+			return nil, err
+		}
+		to, err := seg.SearchTime(interval.End)
+		if err != nil {
+			return nil, err
+		}
+		if from < to {
+			pieces = append(pieces, piece{part: part{seg: seg}, from: from, to: to, inIntervals: true})
 		}
 	}
 	return pieces, nil

@@ -162,8 +162,7 @@ func (p *Plan) planRows(visible query.Expr) (err error) {
 			return err
 		}
 	}
-	// Empty buckets follow the stored times whatever the filter, so those queries cannot prune by it.
-	if p.reach = p.intervals; !q.FillBuckets && !q.LimitPerFirstKey {
+	if p.reach = p.intervals; !p.needsSpan() {
 		p.reach = intersect(p.intervals, timesPassing(q.Filter))
 	}
 	p.buckets = bucketsIn(allExprs(q))
@@ -181,6 +180,10 @@ func (p *Plan) planRows(visible query.Expr) (err error) {
 	p.filter, err = p.planFilter(q.Filter, p.input)
 	return err
 }
+
+// needsSpan reports whether the result may have empty buckets. Those follow the stored times whatever
+// the filter, so such a query cannot prune by it.
+func (p *Plan) needsSpan() bool { return p.query.FillBuckets || p.query.LimitPerFirstKey }
 
 // Fields returns the result's columns.
 func (p *Plan) Fields() []column.Field { return slices.Clone(p.fields) }

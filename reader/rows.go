@@ -10,10 +10,10 @@ import (
 // Summary describes the rows that a query read.
 type Summary struct {
 	// Span runs from the first to just after the last stored time within the query's intervals.
-	// Unless the query fills buckets or limits each first key, it leaves out the segments that
-	// the filter's own tests of time rule out. It is empty when there were no rows.
+	// Unless the query fills buckets or limits each first key, it may leave out rows that
+	// the filter rules out. It is empty when there were no rows.
 	Span query.Interval
-	// RowsScanned counts the rows within the intervals, before the query's filter.
+	// RowsScanned counts the rows that pruning left for the query's filter to test.
 	RowsScanned int64
 }
 
