@@ -58,7 +58,7 @@ func TestEveryFlippedByteIsFound(t *testing.T) {
 		seg, err := segtest.Open(flipped)
 		name := affected(sound, offset, extent)
 		if name == "" {
-			addressOf(t, err, len(file))
+			_ = addressOf(t, err, len(file))
 			return
 		}
 		if err != nil {
@@ -84,7 +84,7 @@ func TestEveryCutIsFound(t *testing.T) {
 	file := smallFile(t)
 	for size := range file {
 		_, err := segtest.Open(file[:size])
-		addressOf(t, err, size)
+		_ = addressOf(t, err, size)
 	}
 }
 

@@ -35,14 +35,14 @@ func TestCutsUnderAMappingAreDamage(t *testing.T) {
 			must(0, os.Truncate(seg.Path(), size))
 			for _, name := range batch.Names {
 				for _, answer := range segtest.Ask(seg, name) {
-					addressOf(t, answer.Err, int(seg.Size()))
+					_ = addressOf(t, answer.Err, int(seg.Size()))
 				}
 			}
 			if seg.Verify(nil) == nil {
 				t.Errorf("cut to %d bytes, it still verifies", size)
 			}
 			_, err := segment.Open(vfs.OS, seg.Path())
-			addressOf(t, err, int(size))
+			_ = addressOf(t, err, int(size))
 		}
 	}
 }
@@ -81,7 +81,7 @@ func TestACutOutranksWhatItsZerosCause(t *testing.T) {
 		func() error { return errors.New("something else") },
 		func() error { return nil },
 	} {
-		addressOf(t, seg.Guard(read), int(seg.Size()))
+		_ = addressOf(t, seg.Guard(read), int(seg.Size()))
 	}
 }
 
