@@ -166,7 +166,8 @@ func TestThinningIsUnbiased(t *testing.T) {
 	}
 }
 
-// A worker may reuse an accumulator or make a new one, and rows may be picked or adjacent.
+// A worker may reuse an accumulator or make a new one, rows may be picked or adjacent, and groups
+// are numbered in the order that workers happen to meet them.
 func TestOneLayoutGivesOneAnswer(t *testing.T) {
 	const k, groups = 8, 5
 	r := rand.New(rand.NewPCG(2, 0))
@@ -180,7 +181,12 @@ func TestOneLayoutGivesOneAnswer(t *testing.T) {
 	}
 	all := must(FromValues(k, lists))
 	var first []Sketch
-	for _, way := range []string{"fresh", "reused", "adjacent", "row by row"} {
+	for _, way := range []string{"fresh", "reused", "adjacent", "row by row", "renumbered"} {
+		if way == "renumbered" {
+			for row := range ids {
+				ids[row] = groups - 1 - ids[row]
+			}
+		}
 		total, part := emptyAccumulator(k), emptyAccumulator(k)
 		for rows := range slices.Chunk(column.Sequence(nil, all.Len), 1500) {
 			v := new(column.Buffer).Gather(all, rows)
@@ -199,7 +205,9 @@ func TestOneLayoutGivesOneAnswer(t *testing.T) {
 			check(t, total.Absorb(part))
 		}
 		got := emitted(t, total, groups)
-		if first == nil {
+		if way == "renumbered" {
+			slices.Reverse(got)
+		} else if first == nil {
 			first = got
 		}
 		for group, s := range got {
