@@ -32,6 +32,16 @@ func (osFS) Mkdir(path string) error               { return os.Mkdir(path, 0o777
 func (osFS) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
 func (osFS) SyncDir(path string) error             { return syncDir(path) }
 
+func (osFS) ReadStart(path string, dst []byte) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = io.ReadFull(f, dst)
+	return err
+}
+
 func (osFS) ReadDir(path string) ([]string, error) {
 	entries, err := os.ReadDir(path)
 	if err != nil {

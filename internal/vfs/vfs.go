@@ -20,6 +20,8 @@ type FS interface {
 	// Create makes a new file, and fails if the name is taken.
 	Create(path string) (File, error)
 	ReadFile(path string) ([]byte, error)
+	// ReadStart fills dst with a file's first bytes, and fails if it has fewer.
+	ReadStart(path string, dst []byte) error
 	// Map returns a file's bytes, which outlive its removal. It keeps no descriptor open.
 	Map(path string) (Mapping, error)
 	// Rename replaces any file at to, atomically.

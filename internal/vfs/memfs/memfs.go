@@ -165,6 +165,16 @@ func (m *FS) ReadFile(path string) (data []byte, err error) {
 	return data, err
 }
 
+// ReadStart implements vfs.FS.
+func (m *FS) ReadStart(path string, dst []byte) error {
+	return m.visit("readstart", path, func(n *node) error {
+		if copy(dst, n.data) < len(dst) {
+			return io.ErrUnexpectedEOF
+		}
+		return nil
+	})
+}
+
 // ReadDir implements vfs.FS.
 func (m *FS) ReadDir(path string) (names []string, err error) {
 	err = m.visit("readdir", path, func(n *node) error {
