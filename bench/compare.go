@@ -80,15 +80,15 @@ func (b *benchmark) measure(ctx context.Context, name string) (o *outcome, err e
 		}
 		defer stop()
 	}
-	o.times, err = b.timeAll(ctx, name, e, b.questions)
+	o.times, err = b.timeAll(ctx, name, e.forms, b.questions)
 	return o, err
 }
 
 // timeAll leaves out the questions that an engine cannot ask.
-func (b *benchmark) timeAll(ctx context.Context, name string, e engine, questions []question) (map[string]timed, error) {
+func (b *benchmark) timeAll(ctx context.Context, name string, formsOf func(question) []form, questions []question) (map[string]timed, error) {
 	times := map[string]timed{}
 	for _, q := range questions {
-		forms := e.forms(q)
+		forms := formsOf(q)
 		if len(forms) == 0 {
 			continue
 		}
