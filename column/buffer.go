@@ -146,7 +146,7 @@ func (b *Buffer) gatherValues(src *Vector, at []uint32) *Vector {
 		from, to := &src.Entries, &v.Entries
 		pick(to.Starts, from.Starts, at)
 		pick(to.Ends, from.Ends, at)
-		to.Hashes, to.Coupons, to.Reals = from.Hashes, from.Coupons, from.Reals
+		to.Hashes, to.Ranked, to.Coupons, to.Reals = from.Hashes, from.Ranked, from.Coupons, from.Reals
 		if from.Gates != nil {
 			b.gates = pick(b.gates, from.Gates, at)
 			to.Gates = b.gates

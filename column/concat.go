@@ -91,7 +91,10 @@ func concatSketches(t Type, parts []*Vector) (*Vector, error) {
 			}
 			switch t.Sketch.EntryBytes {
 			case 8:
-				to.Hashes = append(to.Hashes, from.Hashes[start:end]...)
+				to.Hashes = append(to.Hashes, make([]uint64, end-start)...)
+				if err := from.ReadHashes(to.Hashes[total-(end-start):], int(start)); err != nil {
+					return nil, err
+				}
 			case 4:
 				to.Coupons = append(to.Coupons, from.Coupons[start:end]...)
 			}

@@ -14,9 +14,34 @@ type Entries struct {
 	// and may be nil on states that did not come from an accumulator or a segment.
 	Gates []byte
 
-	Hashes  []uint64 // when EntryBytes is 8
+	Hashes  []uint64 // when EntryBytes is 8, unless Ranked is set; ReadHashes serves for both
+	Ranked  Ranked   // in place of Hashes, on rows read from a segment whose hashes recur
 	Coupons []uint32 // when EntryBytes is 4
 	Reals   Reals    // when Width is above 0: entry e has those from e*Width
+}
+
+// Ranked gives hashes that a segment keeps as their ranks in a dictionary of the distinct ones.
+// The dictionary ascends, so ranks compare as their hashes do.
+type Ranked interface {
+	// ReadHashes fills dst with the hashes of the entries from a position on.
+	ReadHashes(dst []uint64, from int) error
+	// Ranks returns every entry's rank, packed at width bits each, lowest bit first. They are untrusted.
+	Ranks() (packed []byte, width uint)
+	// Distinct returns the length of the dictionary.
+	Distinct() int
+	// Rank returns the number of distinct hashes that are below one.
+	Rank(hash uint64) (uint32, error)
+	// Lookup sets dst[i] to the hash of ranks[i]. All are below bound, which is at most Distinct.
+	Lookup(dst []uint64, ranks []uint32, bound uint32) error
+}
+
+// ReadHashes fills dst with the hashes of the entries from a position on.
+func (e *Entries) ReadHashes(dst []uint64, from int) error {
+	if e.Ranked != nil {
+		return e.Ranked.ReadHashes(dst, from)
+	}
+	copy(dst, e.Hashes[from:from+len(dst)])
+	return nil
 }
 
 // Reals gives the doubles that entries carry, which a segment keeps packed.

@@ -28,6 +28,8 @@ type Column struct {
 	index      *index.Index
 
 	gates, entries *codec.Section
+	entryBits      int
+	ranked         *codec.Ranked // when the entries are ranks
 }
 
 // Name returns the column's name.

@@ -108,10 +108,12 @@ func (c *Cursor) readSketches(rows column.Selection) (err error) {
 	if col.reals != nil {
 		e.Reals = &c.reals
 	}
-	switch col.typ.Sketch.EntryBytes {
-	case 8:
+	switch size := col.typ.Sketch.EntryBytes; {
+	case col.ranked != nil:
+		e.Ranked = col.ranked
+	case size == 8:
 		e.Hashes = codec.Cast[uint64](col.entries.Unchecked())[:col.values:col.values]
-	case 4:
+	case size == 4:
 		e.Coupons = codec.Cast[uint32](col.entries.Unchecked())[:col.values:col.values]
 	default:
 		return nil
@@ -126,19 +128,23 @@ func pickGates(dst, gates []byte, rows []uint32) []byte {
 	return dst
 }
 
+// entryBytes returns the bytes that hold a run of entries.
+func (c *Column) entryBytes(start, end uint32) (from, to int) {
+	return int(start) * c.entryBits / 8, (int(end)*c.entryBits + 7) / 8
+}
+
 // checkEntries verifies the pages that e's rows lie in.
 func (c *Column) checkEntries(e *column.Entries) error {
 	if len(e.Starts) == 0 || c.entries.Verified() {
 		return nil
 	}
-	size := c.typ.Sketch.EntryBytes
-	from, to := size*int(e.Starts[0]), size*int(e.Ends[len(e.Ends)-1])
+	from, to := c.entryBytes(e.Starts[0], e.Ends[len(e.Ends)-1])
 	// Either way, a row costs at most about one page.
 	if e.Adjacent || len(e.Starts) >= codec.Pages(to-from) {
 		return c.entries.Check(from, to)
 	}
 	for i, start := range e.Starts {
-		if err := c.entries.Check(size*int(start), size*int(e.Ends[i])); err != nil {
+		if err := c.entries.Check(c.entryBytes(start, e.Ends[i])); err != nil {
 			return err
 		}
 	}

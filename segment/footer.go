@@ -53,6 +53,8 @@ const (
 	roleBitmaps
 	roleGates
 	roleEntries
+	roleHashDictionary
+	roleRanks
 )
 
 var roles = [...]struct{ name, encoding string }{
@@ -70,6 +72,8 @@ var roles = [...]struct{ name, encoding string }{
 	roleBitmaps:              {"bitmaps", "roaring"},
 	roleGates:                {"gates", "plain"},
 	roleEntries:              {"entries", "plain"},
+	roleHashDictionary:       {"dictionary", "sorted hashes"},
+	roleRanks:                {"entries", "ranks"},
 }
 
 // code writes or reads the footer. Having one list of fields keeps the two directions alike.

@@ -31,8 +31,12 @@ func goldenRows() (*column.Batch, segment.Meta) {
 	tuples := &column.Vector{Type: column.Type{Kind: column.Sketch, Sketch: column.SketchType{Family: "tuple", Size: 16, EntryBytes: 8, Width: 1}}, Len: 2}
 	tuples.Entries = column.Entries{Gates: []byte{255, 7}, Hashes: []uint64{0x11, 0x22}, Reals: column.RealSlice{1.0 / 3, 2}}
 	tuples.Entries.SetOffsets([]uint32{0, 0, 2})
+	users := &column.Vector{Type: column.Type{Kind: column.Sketch, Sketch: column.SketchType{Family: "theta", Size: 16, EntryBytes: 8}}, Len: 2}
+	users.Entries = column.Entries{Gates: []byte{0, 0}, Hashes: []uint64{0x1100, 0x1122, 0x1133}}
+	users.Entries.SetOffsets([]uint32{0, 1, 3})
 	batch := one(column.TimeName, column.Times(append(slices.Repeat([]int64{1000}, 20), slices.Repeat([]int64{2000}, 12)...)...)).
-		Add("tags", tile(tags)).Add("count", tile(column.Longs(1, 2, 4))).Add("first", tile(first)).Add("tuples", tile(tuples))
+		Add("tags", tile(tags)).Add("count", tile(column.Longs(1, 2, 4))).Add("first", tile(first)).Add("tuples", tile(tuples)).
+		Add("users", tile(users))
 	return batch, segment.Meta{
 		Rollup: query.Second, RolledUp: true, Partition: query.Interval{End: 3600000},
 		SortedBy: []string{column.TimeName}, Dimensions: []string{"tags"}, Aggregators: map[string]string{"count": "sum"},

@@ -109,7 +109,7 @@ func (c *Column) damage(among []role, format string, args ...any) error {
 }
 
 var (
-	valueRoles      = []role{roleEntries, roleIntegers, roleReals, roleCodes, roleRunValues}
+	valueRoles      = []role{roleEntries, roleRanks, roleIntegers, roleReals, roleCodes, roleRunValues}
 	dictionaryRoles = []role{roleDictionary, roleCompressedDictionary}
 )
 
@@ -141,6 +141,11 @@ func (c *Column) checkTimes() error {
 }
 
 func (c *Column) checkSketches(check func(*column.Vector) error) error {
+	if c.ranked != nil {
+		if err := c.ranked.Verify(); err != nil {
+			return err
+		}
+	}
 	return c.eachBatch(func(firstRow int, v *column.Vector) error {
 		err := c.checkReals(&v.Entries)
 		if err == nil && check != nil {
@@ -157,7 +162,7 @@ func (c *Column) checkSketches(check func(*column.Vector) error) error {
 		if c.entries == nil {
 			return c.damage(valueRoles, "%s", reason)
 		}
-		return c.entries.Damage(int(v.Entries.Starts[inRow.Row])*c.typ.Sketch.EntryBytes, "%s", reason)
+		return c.entries.Damage(int(v.Entries.Starts[inRow.Row])*c.entryBits/8, "%s", reason)
 	})
 }
 

@@ -170,12 +170,24 @@ func (v *viewer) openSketches() {
 	if v.has(roleGates) {
 		v.gates = v.takePlain(roleGates, v.segment.Rows(), 1)
 	}
-	if t.EntryBytes > 0 {
-		v.entries = v.takePlain(roleEntries, v.values, t.EntryBytes)
+	if t.EntryBytes == 8 && v.has(roleRanks) {
+		v.openRanked()
+	} else if t.EntryBytes > 0 {
+		v.entries, v.entryBits = v.takePlain(roleEntries, v.values, t.EntryBytes), 8*t.EntryBytes
 	}
 	if t.Width > 0 {
 		v.takeReals(v.values * t.Width)
 	}
+}
+
+func (v *viewer) openRanked() {
+	var err error
+	distinct := v.items(roleHashDictionary)
+	v.entries = v.take(roleRanks, v.values)
+	v.ranked, err = codec.ViewRanked(v.entries, v.take(roleHashDictionary, distinct), v.values, distinct)
+	v.keep(err)
+	_, width := v.ranked.Ranks()
+	v.entryBits = int(width)
 }
 
 // storable reports whether a column can hold so many entries of a type.

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/column/codec"
@@ -26,9 +27,11 @@ func (w *writer) writeSketches(v *column.Vector) error {
 	}
 	switch t.EntryBytes {
 	case 8:
-		writeEntries(w, &e, e.Hashes)
+		if err := w.writeHashes(&e); err != nil {
+			return err
+		}
 	case 4:
-		writeEntries(w, &e, e.Coupons)
+		w.writeCoupons(&e)
 	}
 	if t.Width == 0 {
 		return nil
@@ -52,7 +55,7 @@ func layOut(e *column.Entries, t column.SketchType) ([]uint32, error) {
 		return nil, fmt.Errorf("a segment cannot hold %d entries of %d bytes and %d reals", total, t.EntryBytes, t.Width)
 	}
 	reals, inMemory := e.Reals.(column.RealSlice)
-	if t.EntryBytes == 8 && reach > int64(len(e.Hashes)) || t.EntryBytes == 4 && reach > int64(len(e.Coupons)) ||
+	if t.EntryBytes == 8 && e.Ranked == nil && reach > int64(len(e.Hashes)) || t.EntryBytes == 4 && reach > int64(len(e.Coupons)) ||
 		(inMemory || e.Reals == nil) && reach*int64(t.Width) > int64(len(reals)) {
 		return nil, errInconsistent
 	}
@@ -68,9 +71,46 @@ func nextStretch(e *column.Entries, row int) (from, to, next int) {
 	return int(e.Starts[row]), int(e.Ends[next-1]), next
 }
 
-func writeEntries[T uint32 | uint64](w *writer, e *column.Entries, entries []T) {
+// writeHashes writes them as they are or, when enough of them recur, as ranks in a dictionary.
+func (w *writer) writeHashes(e *column.Entries) error {
+	hashes, err := endToEnd(e, w.column.values)
+	if err != nil {
+		return err
+	}
+	ranking := codec.NewRanking(hashes)
+	if ranking == nil {
+		w.sink.add(codec.Cast[byte](hashes))
+		w.endSection(roleEntries, len(hashes))
+		return nil
+	}
+	w.writeSection(roleHashDictionary, ranking.Len(), ranking.AppendDictionary(w.scratch[:0]))
+	w.writeSection(roleRanks, len(hashes), ranking.AppendRanks(w.scratch[:0], hashes))
+	return nil
+}
+
+// endToEnd returns the n hashes of e's rows, without a copy if they already lie so.
+func endToEnd(e *column.Entries, n int) ([]uint64, error) {
+	var hashes []uint64
+	for row := 0; len(hashes) < n; {
+		var from, to int
+		if from, to, row = nextStretch(e, row); from == to {
+			continue
+		}
+		if to-from == n && e.Ranked == nil {
+			return e.Hashes[from:to], nil
+		}
+		done := len(hashes)
+		hashes = slices.Grow(hashes, n-done)[:done+to-from]
+		if err := e.ReadHashes(hashes[done:], from); err != nil {
+			return nil, err
+		}
+	}
+	return hashes, nil
+}
+
+func (w *writer) writeCoupons(e *column.Entries) {
 	// Short stretches are gathered, since a checksum has a fixed cost for each call.
-	gathered := make([]T, 0, 4096)
+	gathered := make([]uint32, 0, 4096)
 	for row := 0; row < len(e.Starts); {
 		var from, to int
 		if from, to, row = nextStretch(e, row); from == to {
@@ -81,9 +121,9 @@ func writeEntries[T uint32 | uint64](w *writer, e *column.Entries, entries []T) 
 			gathered = gathered[:0]
 		}
 		if to-from > cap(gathered) {
-			w.sink.add(codec.Cast[byte](entries[from:to]))
+			w.sink.add(codec.Cast[byte](e.Coupons[from:to]))
 		} else {
-			gathered = append(gathered, entries[from:to]...)
+			gathered = append(gathered, e.Coupons[from:to]...)
 		}
 	}
 	w.sink.add(codec.Cast[byte](gathered))

@@ -4,4 +4,5 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-func hasAVX2() bool { return cpu.X86.HasAVX2 }
+// BMI2 came with AVX2, and only an emulator has one without the other.
+func hasAVX2() bool { return cpu.X86.HasAVX2 && cpu.X86.HasBMI2 }

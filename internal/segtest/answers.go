@@ -46,7 +46,11 @@ func appendSketch(dst []byte, v *column.Vector, row int) ([]byte, error) {
 	}
 	switch t.EntryBytes {
 	case 8:
-		dst = append(dst, codec.Cast[byte](e.Hashes[from:to])...)
+		hashes := make([]uint64, to-from)
+		if err := e.ReadHashes(hashes, from); err != nil {
+			return nil, err
+		}
+		dst = append(dst, codec.Cast[byte](hashes)...)
 	case 4:
 		dst = append(dst, codec.Cast[byte](e.Coupons[from:to])...)
 	}

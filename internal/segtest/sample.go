@@ -29,6 +29,7 @@ func Sample(seed uint64, rows int) (*column.Batch, segment.Meta) {
 	batch.Add("coupons", g.sketches(column.SketchType{Family: "b", Size: 12, EntryBytes: 4, Format: "HLL_4"}, true))
 	batch.Add("tuples", g.sketches(column.SketchType{Family: "c", EntryBytes: 8, Width: 3, Spellings: column.SpeltText}, true))
 	batch.Add("samples", g.sketches(column.SketchType{Family: "d", Size: 128, Width: 1}, false))
+	batch.Add("recurring", g.recurring(g.sketches(column.SketchType{Family: "a", Size: 16, EntryBytes: 8}, true)))
 	return batch, segment.Meta{
 		Rollup: query.Second.In("Europe/Dublin").From(-1000), RolledUp: true,
 		Partition:   query.Interval{Start: 1767225600000, End: at + 1},
@@ -158,4 +159,12 @@ func (g generator) sketches(t column.SketchType, gated bool) *column.Vector {
 	order := column.Sequence(nil, g.rows)
 	g.Shuffle(g.rows/2, func(i, j int) { order[i], order[j] = order[j], order[i] })
 	return new(column.Buffer).Gather(v, order)
+}
+
+// recurring makes the hashes repeat, so that they are stored with a dictionary.
+func (g generator) recurring(v *column.Vector) *column.Vector {
+	for i := range v.Entries.Hashes {
+		v.Entries.Hashes[i] = v.Entries.Hashes[g.IntN(i/4+1)]
+	}
+	return v
 }

@@ -32,7 +32,9 @@ var scheme = &hashes.Scheme{Name: name, MinSize: 16, Parse: parse, Estimate: est
 var Family = scheme.Family(func(s hashes.Sketch) family.Sketch { return Sketch{s} }, nil)
 
 // estimate divides in Java's order, so that the last bit agrees.
-func estimate(s hashes.Set) float64 { return float64(len(s.Hashes)) * (1 << 63 / float64(s.Theta())) }
+func estimate(retained int, theta uint64) float64 {
+	return float64(retained) * (1 << 63 / float64(theta))
+}
 
 // Sketch is an immutable Theta sketch. The zero value is empty.
 type Sketch struct {
@@ -43,7 +45,7 @@ type Sketch struct {
 func (s Sketch) Family() string { return name }
 
 // Estimate returns the number of distinct ids.
-func (s Sketch) Estimate() float64 { return estimate(s.set.Set) }
+func (s Sketch) Estimate() float64 { return estimate(s.Retained(), s.set.Theta()) }
 
 // Bounds returns the interval that holds the true count, at 1, 2 or 3 standard deviations: with a
 // confidence of about 68%, 95% or 99.7%.

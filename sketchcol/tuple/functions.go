@@ -37,10 +37,10 @@ func defineEntries(args []function.Arg) (*function.Bound, error) {
 	result := column.Type{Kind: column.Long}
 	apply := func(out *column.Buffer, inputs []*column.Vector, n int) (*column.Vector, error) {
 		v := out.Make(result, n)
-		for row := range n {
-			v.Longs[row] = int64(len(hashes.Row(inputs[0], row).Hashes))
-		}
-		return v, nil
+		return v, hashes.EachRow(inputs[0], n, 0, func(row int, set *hashes.Set) error {
+			v.Longs[row] = int64(len(set.Hashes))
+			return nil
+		})
 	}
 	return &function.Bound{Type: result, Inputs: hashes.Inputs(0, 1), Apply: apply}, nil
 }
@@ -53,16 +53,12 @@ func defineStatistic(of statistic) function.Definition {
 		}
 		apply := func(out *column.Buffer, inputs []*column.Vector, n int) (*column.Vector, error) {
 			v := hashes.Lists(out, n, width)
-			var set hashes.Set
-			for row := range n {
-				if err := set.Read(inputs[0], row, width); err != nil {
-					return nil, err
-				}
+			return v, hashes.EachRow(inputs[0], n, width, func(row int, set *hashes.Set) error {
 				for value := range width {
-					v.Doubles[row*width+value] = of(&set, value)
+					v.Doubles[row*width+value] = of(set, value)
 				}
-			}
-			return v, nil
+				return nil
+			})
 		}
 		return &function.Bound{Type: doubles, Inputs: hashes.Inputs(0, 1), Apply: apply}, nil
 	}
@@ -79,12 +75,12 @@ func defineTTest(args []function.Arg) (*function.Bound, error) {
 	width := joint.Width
 	apply := func(out *column.Buffer, inputs []*column.Vector, n int) (*column.Vector, error) {
 		v := hashes.Lists(out, n, width)
-		var a, b hashes.Set
+		var a, b hashes.RowReader
 		for row := range n {
 			if err := errors.Join(a.Read(inputs[0], row, width), b.Read(inputs[1], row, width)); err != nil {
 				return nil, err
 			}
-			if err := tTest(v.Doubles[row*width:(row+1)*width], &a, &b); err != nil {
+			if err := tTest(v.Doubles[row*width:(row+1)*width], &a.Set, &b.Set); err != nil {
 				return nil, err
 			}
 		}
@@ -115,17 +111,17 @@ func defineQuantiles(args []function.Arg) (*function.Bound, error) {
 	}
 	apply := func(_ *column.Buffer, inputs []*column.Vector, n int) (*column.Vector, error) {
 		lists := make([][]float64, n)
-		var set hashes.Set
 		var all []float64
-		for row := range n {
-			if err := set.Read(inputs[0], row, width); err != nil {
-				return nil, err
-			}
+		err := hashes.EachRow(inputs[0], n, width, func(row int, set *hashes.Set) error {
 			from := len(all)
 			for i := value - 1; i < len(set.Values); i += width {
 				all = append(all, set.Values[i])
 			}
 			lists[row] = all[from:]
+			return nil
+		})
+		if err != nil {
+			return nil, err
 		}
 		return quantiles.FromValues(k, lists)
 	}

@@ -27,7 +27,9 @@ var scheme = &hashes.Scheme{Name: name, MinSize: 1, Valued: true, NumbersAsText:
 var Family = scheme.Family(func(s hashes.Sketch) family.Sketch { return Sketch{s} }, functions)
 
 // estimate divides in Java's order, which is not the one that it uses for Theta.
-func estimate(s hashes.Set) float64 { return float64(len(s.Hashes)) / s.Fraction() }
+func estimate(retained int, theta uint64) float64 {
+	return float64(retained) / (float64(theta) / (1 << 63))
+}
 
 // Sketch is an immutable tuple sketch. The zero value is empty, and has one value a key.
 type Sketch struct {
@@ -38,7 +40,7 @@ type Sketch struct {
 func (s Sketch) Family() string { return name }
 
 // Estimate returns the number of distinct keys.
-func (s Sketch) Estimate() float64 { return estimate(s.set.Set) }
+func (s Sketch) Estimate() float64 { return estimate(s.Retained(), s.set.Theta()) }
 
 // Bounds returns the interval that holds the true count, at 1, 2 or 3 standard deviations: with a
 // confidence of about 68%, 95% or 99.7%.

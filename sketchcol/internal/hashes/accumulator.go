@@ -1,6 +1,8 @@
 package hashes
 
 import (
+	"errors"
+
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/memory"
@@ -10,7 +12,9 @@ const (
 	// groupBytes is a group's ceiling, and its start and count in a pile.
 	groupBytes = 8 + 4 + 4
 	// firstReview is the length at which a log is first looked at for repeats. Until then it fits in cache.
-	firstReview = 1 << 17
+	firstReview = 1 << 18
+	// firstLimitedReview is the same under limits, which leave little to trim.
+	firstLimitedReview = 1 << 21
 )
 
 // accumulator is a union for each group.
@@ -31,6 +35,7 @@ type accumulator struct {
 	pile pile
 	// reviewed is the log's length when it was last compacted, or found not to be worth it.
 	reviewed int
+	ranks    rankBounds
 }
 
 func newAccumulator(t column.SketchType, resources aggregate.Resources) *accumulator {
@@ -56,6 +61,9 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 // Absorb implements aggregate.Accumulator.
 func (a *accumulator) Absorb(from aggregate.Accumulator) error {
 	other := from.(*accumulator)
+	if other.resources.Limits != a.resources.Limits {
+		return errors.New("accumulators under different limits cannot be merged")
+	}
 	if err := other.reopen(); err != nil {
 		return err
 	}
@@ -89,7 +97,7 @@ func (a *accumulator) Absorb(from aggregate.Accumulator) error {
 func (a *accumulator) Release() {
 	a.log.clear()
 	a.pile.release()
-	a.ceilings, a.lowered, a.reviewed = nil, false, 0
+	a.ceilings, a.lowered, a.reviewed, a.ranks = nil, false, 0, rankBounds{}
 	a.share.Release()
 }
 
@@ -147,7 +155,7 @@ func (a *accumulator) logBytes(more int) int {
 	return a.log.chunksWith(more) * a.log.chunkRoom() * (4 + 2*entryBytes)
 }
 
-// review compacts the log if it has doubled since the last look, and would at least halve. When
+// review compacts the log if it has grown fourfold since the last look, and would at least halve. When
 // memory is short it looks sooner and settles for less.
 func (a *accumulator) review() error {
 	n := a.log.entries
@@ -157,7 +165,7 @@ func (a *accumulator) review() error {
 		return nil // settling visits every group
 	case a.crowded() && n >= a.reviewed+max(a.reviewed/4, 2*a.log.chunkRoom()):
 		worthwhile = n - n/4
-	case n < max(2*a.reviewed, firstReview):
+	case n < max(4*a.reviewed, firstReview), n < firstLimitedReview && a.resources.Limits != nil:
 		return nil
 	}
 	if a.log.survivors(a.sketchType.Size) <= worthwhile {

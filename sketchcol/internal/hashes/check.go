@@ -14,12 +14,12 @@ func (s *Scheme) check(v *column.Vector) error {
 		return err
 	}
 	thetaValues := make([]float64, v.Type.Sketch.Width)
-	for row := range v.Len {
-		if err := checkRow(v, row, thetaValues); err != nil {
+	return EachRow(v, v.Len, 0, func(row int, set *Set) error {
+		if err := checkRow(v, row, set, thetaValues); err != nil {
 			return s.damaged(v.Type.Sketch, row, err)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (s *Scheme) checkType(t column.Type) error {
@@ -42,17 +42,20 @@ func (s *Scheme) checkType(t column.Type) error {
 	return s.checkSize(int64(sketch.Size))
 }
 
-func checkRow(v *column.Vector, row int, thetaValues []float64) error {
-	e, set := &v.Entries, Row(v, row)
-	entries := e.Hashes[e.Starts[row]:e.Ends[row]]
-	hasTheta := len(entries) > len(set.Hashes)
+func checkRow(v *column.Vector, row int, set *Set, thetaValues []float64) error {
+	e := &v.Entries
+	hasTheta := int(e.Ends[row]-e.Starts[row]) > len(set.Hashes)
+	gate := rowGate(set.Hashes)
+	if hasTheta && len(set.Hashes) == 0 {
+		gate = gateOf(set.theta)
+	}
 	switch {
 	case hasTheta && set.IsExact():
 		return errors.New("its theta is out of range")
 	case len(set.Hashes) > v.Type.Sketch.Size:
 		return fmt.Errorf("it holds %d hashes, but its size is %d", len(set.Hashes), v.Type.Sketch.Size)
-	case e.Gates != nil && e.Gates[row] != rowGate(entries):
-		return fmt.Errorf("its gate is %d, but should be %d", e.Gates[row], rowGate(entries))
+	case e.Gates != nil && e.Gates[row] != gate:
+		return fmt.Errorf("its gate is %d, but should be %d", e.Gates[row], gate)
 	}
 	if width := len(thetaValues); hasTheta && width > 0 {
 		end := int(e.Ends[row]) * width

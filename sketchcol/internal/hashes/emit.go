@@ -1,9 +1,8 @@
 package hashes
 
 import (
-	"slices"
-
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/hashsort"
 	"github.com/ogham/ogham/internal/memory"
 	"github.com/ogham/ogham/internal/parallel"
 )
@@ -21,7 +20,7 @@ func (a *accumulator) Emit(groups []uint32) (*column.Vector, error) {
 	rows, gates := builder{offsets: make([]uint32, len(groups)+1)}, make([]byte, len(groups))
 	total := 0
 	for row, group := range groups {
-		if total += a.pile.count(group) + below(a.ceiling(group), MaxTheta); total > maxEntries {
+		if total += a.pile.count(group) + hashsort.Below(a.ceiling(group), MaxTheta); total > maxEntries {
 			return nil, errTooLarge
 		}
 		rows.offsets[row+1] = uint32(total)
@@ -31,10 +30,8 @@ func (a *accumulator) Emit(groups []uint32) (*column.Vector, error) {
 	}
 	rows.hashes, rows.values = make([]uint64, total), make([]float64, total*a.pile.width)
 	const copyEntries = 8 * taskEntries
-	starts := rows.offsets[:len(groups)]
 	err := parallel.Do(a.resources.Workers, total/copyEntries+1, func(_, task int) error {
-		from, _ := slices.BinarySearch(starts, uint32(task*copyEntries))
-		to, _ := slices.BinarySearch(starts, uint32((task+1)*copyEntries))
+		from, to := startingIn(rows.offsets, task, copyEntries)
 		for row := from; row < to; row++ {
 			gates[row] = a.copyGroup(&rows, row, groups[row])
 		}

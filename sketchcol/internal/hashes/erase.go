@@ -19,22 +19,19 @@ func (s *Scheme) erase(v *column.Vector, id any) (*column.Vector, int, error) {
 		return nil, 0, err
 	}
 	var rows builder
-	var set, rest Set
+	var rest Set
 	rows.reset()
 	changed := 0
-	for row := range v.Len {
-		if err := set.Read(v, row, t.Width); err != nil {
-			return nil, 0, err
+	err = EachRow(v, v.Len, t.Width, func(_ int, set *Set) error {
+		if !slices.ContainsFunc(gone, set.mentions) {
+			return rows.addRow(set)
 		}
-		kept := &set
-		if slices.ContainsFunc(gone, set.mentions) {
-			rest.setWithout(&set, gone)
-			kept = &rest
-			changed++
-		}
-		if err := rows.addRow(kept); err != nil {
-			return nil, 0, err
-		}
+		changed++
+		rest.setWithout(set, gone)
+		return rows.addRow(&rest)
+	})
+	if err != nil {
+		return nil, 0, err
 	}
 	return rows.finishGated(t), changed, nil
 }

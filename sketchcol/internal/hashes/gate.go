@@ -51,9 +51,3 @@ func limitFor(fraction float64) byte {
 	}
 	return gateOf(uint64(fraction * hashSpace))
 }
-
-// below is 1 when a < b and otherwise 0. It has no branch, as tests on hashes are coin tosses.
-func below(a, b uint64) int {
-	_, borrow := bits.Sub64(a, b, 0)
-	return int(borrow)
-}

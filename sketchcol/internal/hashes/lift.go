@@ -126,15 +126,22 @@ func (l *lifter) liftStates(states *column.Vector) (*column.Vector, error) {
 	if err := checkHashing(name, found.Hashing, l.state.Hashing); err != nil {
 		return nil, err
 	}
-	for row := 0; l.exact && row < states.Len; row++ {
-		if set := Row(states, row); !set.IsExact() {
-			return nil, &column.RowError{Row: row, Err: errSampled}
+	if l.exact {
+		if err := EachRow(states, states.Len, 0, requireExact); err != nil {
+			return nil, err
 		}
 	}
 	l.view = *states
 	l.view.Type.Sketch = l.state
 	l.view.Type.Sketch.Spellings |= found.Spellings
 	return &l.view, nil
+}
+
+func requireExact(row int, set *Set) error {
+	if !set.IsExact() {
+		return &column.RowError{Row: row, Err: errSampled}
+	}
+	return nil
 }
 
 func (l *lifter) liftSerialised(source *column.Vector, n int) (*column.Vector, error) {

@@ -5,11 +5,13 @@ import (
 	"sync"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 const (
-	// chunkEntries makes a chunk just fit in six pages of Go's heap.
-	chunkEntries = 4088
+	// chunkEntries makes a chunk just fit in a size class of Go's heap.
+	chunkEntries = 1016
 	// chunkValues keeps a chunk of wide tuples as small as one of narrow ones.
 	chunkValues = 4 * chunkEntries
 )
@@ -19,10 +21,19 @@ type chunk struct {
 	next   *chunk
 	values []float64
 	n      int
-	// oneGroup is worked out when the log is counted.
-	oneGroup bool
-	hashes   [chunkEntries]uint64
-	groups   [chunkEntries]uint32
+	// Until a chunk is mixed, all its entries are of the group only, and groups is not filled in.
+	mixed  bool
+	only   uint32
+	hashes [chunkEntries]uint64
+	groups [chunkEntries]uint32
+}
+
+// mix fills in the groups.
+func (c *chunk) mix() {
+	if !c.mixed {
+		c.mixed = true
+		kernel.Fill(c.groups[:c.n], c.only)
+	}
 }
 
 var chunkPool = sync.Pool{New: func() any { return new(chunk) }}
@@ -37,7 +48,6 @@ type entryLog struct {
 // span is the room for some entries in a chunk.
 type span struct {
 	hashes []uint64
-	groups []uint32
 	values []float64
 }
 
@@ -55,18 +65,26 @@ func (l *entryLog) chunksWith(n int) int {
 	return l.chunks + (max(n-l.free(), 0)+l.chunkRoom()-1)/l.chunkRoom()
 }
 
-// extend adds from 1 to n entries, for the caller to fill.
-func (l *entryLog) extend(n int) span {
+// extend adds from 1 to n entries of the first of these groups, for the caller to fill.
+func (l *entryLog) extend(groups aggregate.Groups, n int) span {
 	if l.free() == 0 {
 		c := chunkPool.Get().(*chunk)
 		c.n, c.values = 0, column.Resize(c.values, l.chunkRoom()*l.width)
+		c.mixed, c.only = false, groups.Only
 		l.link(c)
 	}
 	c := l.last
 	from, to := c.n, c.n+min(n, l.free())
+	if groups.IDs != nil {
+		c.mix()
+		copy(c.groups[from:to], groups.IDs)
+	} else if c.mixed || c.only != groups.Only {
+		c.mix()
+		kernel.Fill(c.groups[from:to], groups.Only)
+	}
 	c.n = to
 	l.entries += to - from
-	return span{c.hashes[from:to], c.groups[from:to], c.values[from*l.width : to*l.width]}
+	return span{c.hashes[from:to], c.values[from*l.width : to*l.width]}
 }
 
 func (l *entryLog) link(c *chunk) {
@@ -83,9 +101,8 @@ func (l *entryLog) link(c *chunk) {
 // addGroup appends entries of one group.
 func (l *entryLog) addGroup(group uint32, hashes []uint64, values []float64) {
 	for len(hashes) > 0 {
-		room := l.extend(len(hashes))
+		room := l.extend(aggregate.Groups{Only: group}, len(hashes))
 		hashes, values = hashes[copy(room.hashes, hashes):], values[copy(room.values, values):]
-		fill(room.groups, group)
 	}
 }
 
@@ -97,9 +114,9 @@ func (l *entryLog) take(other *entryLog) {
 		if c.n > l.free() {
 			l.link(c)
 		} else {
-			room := l.extend(c.n)
+			c.mix()
+			room := l.extend(aggregate.Groups{IDs: c.groups[:]}, c.n)
 			copy(room.hashes, c.hashes[:])
-			copy(room.groups, c.groups[:])
 			copy(room.values, c.values)
 			recycle(c)
 		}
@@ -143,6 +160,7 @@ func (l *entryLog) survivors(size int) int {
 	defer hashPool.put(memory)
 	sample := (*memory)[:0]
 	for c := l.first; c != nil; c = c.next {
+		c.mix()
 		groups := c.groups[:c.n]
 		for i, hash := range c.hashes[:len(groups)] {
 			if (uint32(hash)+groups[i]*spread)%oneIn != 0 {
@@ -164,10 +182,4 @@ func (l *entryLog) survivors(size int) int {
 		}
 	}
 	return total
-}
-
-func fill[T any](s []T, value T) {
-	for i := range s {
-		s[i] = value
-	}
 }

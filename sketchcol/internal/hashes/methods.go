@@ -54,10 +54,10 @@ func (s *Scheme) defineEstimate(args []function.Arg) (*function.Bound, error) {
 	result := column.Type{Kind: column.Double}
 	apply := func(out *column.Buffer, inputs []*column.Vector, n int) (*column.Vector, error) {
 		v := out.Make(result, n)
-		for row := range n {
-			v.Doubles[row] = s.Estimate(Row(inputs[0], row))
-		}
-		return v, nil
+		return v, EachRow(inputs[0], n, 0, func(row int, set *Set) error {
+			v.Doubles[row] = s.Estimate(len(set.Hashes), set.Theta())
+			return nil
+		})
 	}
 	return &function.Bound{Type: result, Inputs: Inputs(0, 1), Apply: apply}, nil
 }
@@ -75,15 +75,11 @@ func (s *Scheme) defineBounds(args []function.Arg) (*function.Bound, error) {
 	}
 	apply := func(out *column.Buffer, inputs []*column.Vector, n int) (*column.Vector, error) {
 		v := Lists(out, n, 3)
-		for row := range n {
-			set := Row(inputs[0], row)
-			lower, upper, err := set.Bounds(deviations)
-			if err != nil {
-				return nil, err
-			}
-			v.Doubles[3*row], v.Doubles[3*row+1], v.Doubles[3*row+2] = s.Estimate(set), lower, upper
-		}
-		return v, nil
+		return v, EachRow(inputs[0], n, 0, func(row int, set *Set) (err error) {
+			v.Doubles[3*row] = s.Estimate(len(set.Hashes), set.Theta())
+			v.Doubles[3*row+1], v.Doubles[3*row+2], err = set.Bounds(deviations)
+			return err
+		})
 	}
 	return &function.Bound{Type: column.Type{Kind: column.Double}, Inputs: Inputs(0, 1), Apply: apply}, nil
 }
@@ -122,12 +118,13 @@ func bindOperation(op Operation, t column.SketchType, inputs []function.Input) *
 		var rows builder
 		var scratch combiner
 		rows.reset()
-		sets := make([]Set, len(inputs))
+		readers, sets := make([]RowReader, len(inputs)), make([]Set, len(inputs))
 		for row := range n {
 			for i, input := range inputs {
-				if err := sets[i].Read(input, row, t.Width); err != nil {
+				if err := readers[i].Read(input, row, t.Width); err != nil {
 					return nil, err
 				}
+				sets[i] = readers[i].Set
 			}
 			result := scratch.combine(op, t.Size, sets)
 			if err := rows.addRow(&result); err != nil {

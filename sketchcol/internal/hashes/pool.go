@@ -3,12 +3,19 @@ package hashes
 import (
 	"math/bits"
 	"sync"
+	"weak"
 )
 
 // slicePool recycles working memory between queries, as first touching a fresh page costs more than
 // merging the entries that it holds. A slice is never more than twice as large as was asked for.
+//
+// A sync.Pool alone will not do: it hides the last item put from every other processor, and that is
+// usually the only one. So a list finds the slices, and the sync.Pool only keeps them alive until
+// they have been idle for two collections.
 type slicePool[T any] struct {
-	byBits [bits.UintSize]sync.Pool
+	mutex  sync.Mutex
+	byBits [bits.UintSize][]weak.Pointer[[]T]
+	alive  sync.Pool
 }
 
 var (
@@ -19,10 +26,7 @@ var (
 
 // get returns n items of unspecified content.
 func (p *slicePool[T]) get(n int) *[]T {
-	s, _ := p.byBits[bits.Len(uint(n))].Get().(*[]T)
-	if s == nil {
-		s = new([]T)
-	}
+	s := p.idle(bits.Len(uint(n)))
 	if cap(*s) < n {
 		*s = make([]T, n)
 	}
@@ -30,5 +34,23 @@ func (p *slicePool[T]) get(n int) *[]T {
 	return s
 }
 
+func (p *slicePool[T]) idle(class int) *[]T {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for list := &p.byBits[class]; len(*list) > 0; {
+		s := (*list)[len(*list)-1].Value()
+		if *list = (*list)[:len(*list)-1]; s != nil {
+			return s
+		}
+	}
+	return new([]T)
+}
+
 // put takes back a slice at the length that get gave it.
-func (p *slicePool[T]) put(s *[]T) { p.byBits[bits.Len(uint(len(*s)))].Put(s) }
+func (p *slicePool[T]) put(s *[]T) {
+	p.alive.Put(s)
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	list := &p.byBits[bits.Len(uint(len(*s)))]
+	*list = append(*list, weak.Make(s))
+}

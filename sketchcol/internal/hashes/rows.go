@@ -11,31 +11,55 @@ const maxEntries = 1 << 30
 
 var errTooLarge = fmt.Errorf("the sketches hold more than %d entries: ask for fewer groups or a smaller size", maxEntries)
 
-// Row returns a view of a row's hashes and theta, without its values, in constant time.
-// A vector of kind Null has empty rows.
-func Row(v *column.Vector, row int) Set {
-	if v.Type.Kind == column.Null {
-		return Set{}
-	}
-	s := Set{Hashes: v.Entries.Hashes[v.Entries.Starts[row]:v.Entries.Ends[row]]}
-	if last := len(s.Hashes) - 1; last >= 0 && s.Hashes[last] >= thetaFlag {
-		s.setTheta(s.Hashes[last] &^ thetaFlag)
-		s.Hashes = s.Hashes[:last]
-	}
-	return s
+// RowReader reads rows of sketches as sets, in memory that it reuses. A vector of kind Null has empty rows.
+type RowReader struct {
+	// Set is the last row that was read. It may view the vector's hashes.
+	Set     Set
+	entries []uint64
+	values  []float64
 }
 
-// Read makes s a row of sketches of this width. It views the row's hashes, and reads the values into
-// the memory that s had for them.
-func (s *Set) Read(v *column.Vector, row, width int) error {
-	values := s.Values
-	*s = Row(v, row)
-	s.Width, s.Values = width, column.Resize(values, len(s.Hashes)*width)
-	if len(s.Values) == 0 {
+// Read reads a row of sketches of this width. With a width of 0 it leaves out any values.
+func (r *RowReader) Read(v *column.Vector, row, width int) error {
+	if r.Set = (Set{Width: width}); v.Type.Kind == column.Null {
 		return nil
 	}
-	from := int(v.Entries.Starts[row]) * width
-	return v.Entries.Reals.ReadReals(s.Values, column.Selection{From: from, To: from + len(s.Values)})
+	e := &v.Entries
+	start, end := int(e.Starts[row]), int(e.Ends[row])
+	if e.Ranked == nil {
+		r.Set.Hashes = e.Hashes[start:end]
+	} else {
+		r.entries = column.Resize(r.entries, end-start)
+		if err := e.Ranked.ReadHashes(r.entries, start); err != nil {
+			return err
+		}
+		r.Set.Hashes = r.entries
+	}
+	if last := end - start - 1; last >= 0 && r.Set.Hashes[last] >= thetaFlag {
+		r.Set.setTheta(r.Set.Hashes[last] &^ thetaFlag)
+		r.Set.Hashes = r.Set.Hashes[:last]
+	}
+	n := len(r.Set.Hashes) * width
+	if n == 0 {
+		return nil
+	}
+	r.values = column.Resize(r.values, n)
+	r.Set.Values = r.values
+	return e.Reals.ReadReals(r.values, column.Selection{From: start * width, To: start*width + n})
+}
+
+// EachRow visits the first n rows of sketches, as a RowReader reads them.
+func EachRow(v *column.Vector, n, width int, visit func(row int, set *Set) error) error {
+	var reader RowReader
+	for row := range n {
+		if err := reader.Read(v, row, width); err != nil {
+			return err
+		}
+		if err := visit(row, &reader.Set); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // builder lays rows end to end.

@@ -32,8 +32,9 @@ type Scheme struct {
 	// NumbersAsText says that typed hashing uses a number's text.
 	NumbersAsText bool
 	// Parse reads portable bytes.
-	Parse    func(image Image) (Set, error)
-	Estimate func(s Set) float64
+	Parse func(image Image) (Set, error)
+	// Estimate counts the ids of a set that has so many hashes below a theta.
+	Estimate func(retained int, theta uint64) float64
 }
 
 // Sketch is a set in memory of its own, with what is known of how it was built. The zero value is
@@ -114,14 +115,14 @@ func (s *Scheme) copyRow(v *column.Vector, row int) (Sketch, error) {
 	if err != nil {
 		return Sketch{}, err
 	}
-	var set Set
-	if err := set.Read(v, row, t.Width); err != nil {
+	var reader RowReader
+	if err := reader.Read(v, row, t.Width); err != nil {
 		return Sketch{}, err
 	}
-	if err := set.check(); err != nil {
+	if err := reader.Set.check(); err != nil {
 		return Sketch{}, s.damaged(t, row, err)
 	}
-	return Sketch{set.clone(), t}, nil
+	return Sketch{reader.Set.clone(), t}, nil
 }
 
 func (s *Scheme) damaged(t column.SketchType, row int, err error) error {

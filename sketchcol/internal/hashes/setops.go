@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/hashsort"
 )
 
 // Operation is a way to combine sets. It is the kinds of hash that it keeps from two of them.
@@ -61,7 +62,7 @@ func (s *Set) merge(op Operation, a, b *Set) {
 	n, i, j := 0, 0, 0
 	for i < len(first) && j < len(second) {
 		x, y := first[i], second[j]
-		less, more := below(x, y), below(y, x)
+		less, more := hashsort.Below(x, y), hashsort.Below(y, x)
 		out[n] = min(x, y)
 		n += int(op) >> (2 - 2*less - more) & 1 // inFirst, inSecond or inBoth
 		i += 1 - more
@@ -89,7 +90,7 @@ func (s *Set) addValues(other *Set) {
 		if x == y {
 			addTo(s.valuesOf(i), other.valuesOf(j))
 		}
-		i += 1 - below(y, x)
-		j += 1 - below(x, y)
+		i += 1 - hashsort.Below(y, x)
+		j += 1 - hashsort.Below(x, y)
 	}
 }

@@ -1,8 +1,10 @@
 package hashes
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/ogham/ogham/internal/hashsort"
 	"github.com/ogham/ogham/internal/memory"
 	"github.com/ogham/ogham/internal/parallel"
 )
@@ -10,78 +12,49 @@ import (
 // taskEntries is about how many entries make a task worth handing to another goroutine.
 const taskEntries = 1 << 14
 
-// pile holds entries by group. Group g has the room from starts[g] to starts[g+1], and once it is
-// sorted its set is the first counts[g] entries there.
-type pile struct {
-	width          int
-	hashes         []uint64
-	values         []float64
-	starts, counts []uint32
-
-	hashMemory  *[]uint64
-	valueMemory *[]float64
-	groupMemory *[]uint32
-}
-
-func newPile(groups, entries, width int) pile {
-	p := pile{width: width, hashMemory: hashPool.get(entries), valueMemory: valuePool.get(entries * width), groupMemory: countPool.get(2*groups + 1)}
-	p.hashes, p.values = *p.hashMemory, *p.valueMemory
-	p.starts, p.counts = (*p.groupMemory)[:groups+1], (*p.groupMemory)[groups+1:]
-	return p
-}
-
-func (p *pile) exists() bool { return p.starts != nil }
-
-func (p *pile) bytes() int { return 8 * (len(p.hashes) + len(p.values)) }
-
-func (p *pile) release() {
-	if p.exists() {
-		hashPool.put(p.hashMemory)
-		valuePool.put(p.valueMemory)
-		countPool.put(p.groupMemory)
-	}
-	*p = pile{}
-}
-
-// count returns the number of hashes that any group has, even one that has not been seen.
-func (p *pile) count(group uint32) int {
-	if int(group) < len(p.counts) {
-		return int(p.counts[group])
-	}
-	return 0
-}
-
-// entries returns the first n entries in a group's room.
-func (p *pile) entries(group uint32, n int) (hashes []uint64, values []float64) {
-	if n == 0 {
-		return nil, nil
-	}
-	from := int(p.starts[group])
-	return p.hashes[from : from+n], p.values[from*p.width : (from+n)*p.width]
-}
-
-// settle moves the log to the pile, where each group's entries become its set.
+// settle moves the log to the pile, where each group's entries become its set. When the budget
+// refuses, nothing has changed.
 func (a *accumulator) settle(workers int) error {
 	if a.pile.exists() {
 		return nil
 	}
 	a.pile = newPile(len(a.ceilings), a.log.entries, a.log.width)
-	if err := a.scatter(workers); err != nil {
+	tasks := a.log.entries/taskEntries + 1
+	err := a.scatter(workers)
+	if err == nil {
+		err = a.share.Add(a.pile.bytes() + a.scratchBytes(max(min(workers, tasks), 1)) - a.logBytes(0))
+	}
+	if err != nil {
 		a.pile.release()
 		return err
 	}
 	a.log.clear()
-	if err := a.charge(0); err != nil {
-		return err
-	}
 	a.lowered = true
-	// A task has the groups whose room starts in its stretch of the pile.
-	starts := a.pile.starts[:len(a.ceilings)]
-	return parallel.Do(workers, len(a.pile.hashes)/taskEntries+1, func(_, task int) error {
-		from, _ := slices.BinarySearch(starts, uint32(task*taskEntries))
-		to, _ := slices.BinarySearch(starts, uint32((task+1)*taskEntries))
-		return a.sortGroups(uint32(from), uint32(to))
+	err = parallel.Do(workers, tasks, func(_, task int) error {
+		from, to := startingIn(a.pile.starts, task, taskEntries)
+		a.sortGroups(uint32(from), uint32(to))
+		return nil
 	})
+	return errors.Join(err, a.charge(0))
+}
+
+// startingIn returns the runs, laid end to end by offsets, that start in a task's stretch of entries.
+func startingIn(offsets []uint32, task, stretch int) (from, to int) {
+	starts := offsets[:len(offsets)-1]
+	from, _ = slices.BinarySearch(starts, uint32(task*stretch))
+	to, _ = slices.BinarySearch(starts, uint32((task+1)*stretch))
+	return from, to
+}
+
+// scratchBytes returns the most working space that sorting the pile takes.
+func (a *accumulator) scratchBytes(workers int) int {
+	largest := 0
+	for group := range uint32(len(a.ceilings)) {
+		largest = max(largest, a.pile.room(group))
+	}
+	atOnce := min(workers*largest, len(a.pile.hashes))
+	keys := min(workers*min(largest, a.sketchType.Size), atOnce)
+	return workers*hashsort.Bytes(largest) + summerBytes(atOnce, keys, a.pile.width)
 }
 
 // scatter is a stable counting sort of the log by group. Each worker takes one part of the log.
@@ -127,71 +100,36 @@ func (a *accumulator) scatter(workers int) error {
 }
 
 func (c *chunk) count(counts []uint32) {
-	groups := c.groups[:c.n]
-	if c.oneGroup = slices.Equal(groups[1:], groups[:c.n-1]); c.oneGroup {
-		counts[groups[0]] += uint32(c.n)
+	if !c.mixed {
+		counts[c.only] += uint32(c.n)
 		return
 	}
-	for _, group := range groups {
+	for _, group := range c.groups[:c.n] {
 		counts[group]++
 	}
 }
 
-// place copies a chunk's entries to their groups' cursors.
-func (p *pile) place(c *chunk, cursors []uint32) {
-	hashes, groups, width := p.hashes, c.groups[:c.n], p.width
-	switch {
-	case c.oneGroup:
-		at := int(cursors[groups[0]])
-		cursors[groups[0]] += uint32(c.n)
-		copy(hashes[at:], c.hashes[:c.n])
-		copy(p.values[at*width:], c.values[:c.n*width])
-	case width == 0:
-		for i, hash := range c.hashes[:len(groups)] {
-			cursor := &cursors[groups[i]]
-			hashes[*cursor] = hash
-			*cursor++
-		}
-	default:
-		for i, hash := range c.hashes[:len(groups)] {
-			at := int(cursors[groups[i]])
-			cursors[groups[i]]++
-			hashes[at] = hash
-			for j := range width {
-				p.values[at*width+j] = c.values[i*width+j]
-			}
-		}
-	}
-}
-
-// sortGroups turns the entries of some groups into their sets.
-func (a *accumulator) sortGroups(from, to uint32) error {
-	p, size, largest := &a.pile, a.sketchType.Size, 0
+// sortGroups turns the entries of some groups into their sets. Some entries may have passed a ceiling
+// that has since come down.
+func (a *accumulator) sortGroups(from, to uint32) {
+	p, size := &a.pile, a.sketchType.Size
+	sorter, summer := hashsort.Borrow(), summerPool.Get().(*summer)
+	defer sorter.Return()
+	defer summerPool.Put(summer)
 	for group := from; group < to; group++ {
-		largest = max(largest, int(p.starts[group+1]-p.starts[group]))
-	}
-	share := memory.Share{Budget: a.resources.Budget}
-	defer share.Release()
-	if err := share.Hold(sorterBytes(largest) + summerBytes(largest, size, p.width)); err != nil {
-		return err
-	}
-	sorter := sorterPool.Get().(*sorter)
-	defer sorterPool.Put(sorter)
-	for group := from; group < to; group++ {
-		hashes, values := p.entries(group, int(p.starts[group+1]-p.starts[group]))
+		hashes, values := p.entries(group, p.room(group))
 		if p.width > 0 {
-			sorter.summer.remember(hashes)
+			summer.remember(hashes)
 		}
-		keys := sorter.least(hashes, a.ceilings[group], size+1)
+		keys := sorter.Least(hashes, a.ceilings[group], size+1)
 		if len(keys) > size {
 			keys, a.ceilings[group] = keys[:size], keys[size]
 		}
 		if p.width > 0 {
-			sorter.summer.sum(keys, values, p.width)
+			summer.sum(keys, values, p.width)
 		}
 		p.counts[group] = uint32(len(keys))
 	}
-	return nil
 }
 
 // reopen moves the pile, if there is one, back to the log, so that more entries can follow.

@@ -7,166 +7,122 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
-const (
-	blockRows = 256
-	// sieveRoom is a power of two, so that a mask can stand in for a bounds check.
-	sieveRoom = 8 * blockRows
-	sieveMask = sieveRoom - 1
-	// ownerRun is how many entries of a row are labelled without asking how long it is.
-	ownerRun = 8
-)
+// blockRows is how many rows' bounds are worked out at a time.
+const blockRows = 512
 
 // sieve picks out the entries that are below their group's ceiling, and logs them in their order.
-// Rows are short and of uneven length, and whether a hash passes is chance, so its loops store first
-// and count afterwards instead of branching.
+// It reads each row only that far.
 type sieve struct {
+	passed  kernel.Sieve
 	into    *accumulator
+	groups  aggregate.Groups
 	entries *column.Entries
-	picked  []uint32
+	// rankBound is above every rank that has passed.
+	rankBound uint32
 
-	// The n entries that have passed and are not yet logged.
-	n         int
-	hashes    [sieveRoom]uint64
-	groups    [sieveRoom]uint32
-	positions [sieveRoom]uint32
-
-	owners [sieveRoom + ownerRun]uint32
-	live   [blockRows]uint8
-	only   [blockRows]uint32
+	only, rankBounds [blockRows]uint32
+	bounds           [blockRows]uint64
+	picked           []uint32
 }
 
 var sievePool = sync.Pool{New: func() any { return new(sieve) }}
 
 func (s *sieve) release() {
-	s.into, s.entries, s.n = nil, nil, 0
+	s.into, s.groups, s.entries = nil, aggregate.Groups{}, nil
 	sievePool.Put(s)
 }
 
 func (s *sieve) sift(into *accumulator, groups aggregate.Groups, states *column.Vector) error {
-	s.into, s.entries = into, &states.Entries
-	if groups.IDs == nil {
-		fill(s.only[:min(states.Len, blockRows)], groups.Only)
+	s.into, s.groups, s.entries = into, groups, &states.Entries
+	s.passed.N, s.passed.Taken, s.passed.Marked, s.rankBound = 0, 0, false, 0
+	siftRows := s.siftHashes
+	if s.entries.Ranked != nil {
+		if err := into.ranks.use(s.entries.Ranked); err != nil {
+			return err
+		}
+		siftRows = s.siftRanks
 	}
-	for from := 0; from < states.Len; from += blockRows {
+	if groups.IDs == nil {
+		kernel.Fill(s.only[:min(states.Len, blockRows)], groups.Only)
+	}
+	for from := 0; from < states.Len; {
 		to := min(from+blockRows, states.Len)
-		starts, ends, ids := s.entries.Starts[from:to], s.entries.Ends[from:to], s.only[:to-from]
+		rows := kernel.SieveRows{Starts: s.entries.Starts[from:to], Ends: s.entries.Ends[from:to], Groups: s.only[:to-from]}
 		if groups.IDs != nil {
-			ids = groups.IDs[from:to]
+			rows.Groups = groups.IDs[from:to]
 		}
-		first, end := starts[0], ends[len(ends)-1]
-		switch {
-		case !s.entries.Adjacent || end-first > sieveRoom:
-			if err := s.walk(starts, ends, ids); err != nil {
-				return err
-			}
-		case groups.IDs == nil:
-			s.sweepOne(first, end, groups.Only)
-		default:
-			s.label(starts, ends, ids)
-			s.sweep(first, end)
+		done, err := siftRows(rows)
+		if from += done; err == nil && s.passed.N >= kernel.SieveRoom {
+			err = s.flush()
 		}
-		if err := s.flush(); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.flush()
 }
 
-// sweepOne tests every entry of some short adjacent rows of one group.
-func (s *sieve) sweepOne(first, end, group uint32) {
-	ceiling, n := s.into.ceilings[group], 0
-	for i, entry := range s.entries.Hashes[first:end] {
-		s.hashes[n&sieveMask], s.positions[n&sieveMask] = entry, first+uint32(i)
-		n += below(entry, ceiling)
-		if entry^thetaFlag < ceiling {
-			ceiling = entry ^ thetaFlag
-			s.into.ceilings[group], s.into.lowered = ceiling, true
+// siftHashes takes rows until the sieve is full, and returns how many it finished.
+func (s *sieve) siftHashes(rows kernel.SieveRows) (int, error) {
+	a, hashes, bounds := s.into, s.entries.Hashes, s.bounds[:len(rows.Groups)]
+	if s.groups.IDs == nil || !a.lowered && a.resources.Limits == nil {
+		kernel.Fill(bounds, a.ceilings[rows.Groups[0]])
+	} else {
+		for row, group := range rows.Groups {
+			bounds[row] = a.ceilings[group]
 		}
 	}
-	fill(s.groups[:n], group)
-	s.n = n
+	done := s.passed.SiftHashes(rows, bounds, hashes)
+	// A theta that matters is above all its row's hashes, so the row stopped there.
+	for row := 0; s.passed.Marked && row < done; row++ {
+		if end := rows.Ends[row]; end > rows.Starts[row] {
+			a.lowerTo(rows.Groups[row], hashes[end-1])
+		}
+	}
+	s.passed.Marked = false
+	return done, nil
 }
 
-// label gives each entry of some adjacent rows its group. A row overwrites the excess of the one before.
-func (s *sieve) label(starts, ends, ids []uint32) {
-	first := starts[0]
-	ends, ids = ends[:len(starts)], ids[:len(starts)]
-	for row, start := range starts {
-		g := ids[row]
-		for at, end := start-first, ends[row]-first; ; {
-			run := (*[ownerRun]uint32)(s.owners[at:])
-			run[0], run[1], run[2], run[3], run[4], run[5], run[6], run[7] = g, g, g, g, g, g, g, g
-			if at += ownerRun; at >= end {
-				break
+// siftRanks is siftHashes for ranks. Their bounds are as coarse as gates, so a few too many may pass.
+func (s *sieve) siftRanks(rows kernel.SieveRows) (int, error) {
+	a, ranked, bounds := s.into, s.entries.Ranked, s.rankBounds[:len(rows.Groups)]
+	distinctGroups := rows.Groups
+	if s.groups.IDs == nil {
+		distinctGroups = rows.Groups[:1]
+	}
+	highest, err := a.ranks.fill(bounds, a.ceilings, distinctGroups)
+	if err != nil {
+		return 0, err
+	}
+	kernel.Fill(bounds[len(distinctGroups):], highest)
+	s.rankBound = max(s.rankBound, highest)
+	packed, width := ranked.Ranks()
+	done := s.passed.SiftRanks(rows, bounds, packed, width)
+	for row := 0; a.ranks.thetas && row < done; row++ {
+		if end := rows.Ends[row]; end > rows.Starts[row] {
+			if err := ranked.ReadHashes(s.bounds[:1], int(end-1)); err != nil {
+				return 0, err
 			}
+			a.lowerTo(rows.Groups[row], s.bounds[0])
 		}
 	}
+	return done, nil
 }
 
-// sweep tests every entry of the rows that were labelled.
-func (s *sieve) sweep(first, end uint32) {
-	ceilings, n := s.into.ceilings, 0
-	for i, entry := range s.entries.Hashes[first:end] {
-		group := s.owners[i&sieveMask]
-		ceiling := ceilings[group]
-		s.hashes[n&sieveMask], s.groups[n&sieveMask], s.positions[n&sieveMask] = entry, group, first+uint32(i)
-		n += below(entry, ceiling)
-		if entry^thetaFlag < ceiling {
-			ceilings[group], s.into.lowered = entry^thetaFlag, true
-		}
+// lowerTo brings a group's ceiling down to a row's last entry, if that is a theta.
+func (a *accumulator) lowerTo(group uint32, entry uint64) {
+	if theta := entry ^ thetaFlag; theta < a.ceilings[group] {
+		a.ceilings[group], a.lowered = theta, true
 	}
-	s.n = n
-}
-
-// walk reads each row only as far as its group's ceiling.
-func (s *sieve) walk(starts, ends, ids []uint32) error {
-	hashes, ceilings, n := s.entries.Hashes, s.into.ceilings, 0
-	for _, row := range s.liveRows(starts, ends, ids) {
-		at, last, group := starts[row], ends[row]-1, ids[row]
-		ceiling, entry := ceilings[group], hashes[at]
-		for entry < ceiling {
-			s.hashes[n&sieveMask], s.groups[n&sieveMask], s.positions[n&sieveMask] = entry, group, at
-			if n++; n == sieveRoom {
-				s.n, n = n, 0
-				if err := s.flush(); err != nil {
-					return err
-				}
-				ceiling = ceilings[group]
-			}
-			// Past its end a row reads as all ones, the theta of an exact set, so one branch serves
-			// for both ways to stop.
-			more := below(uint64(at), uint64(last))
-			at += uint32(more)
-			entry = hashes[at] | uint64(more-1)
-		}
-		if entry^thetaFlag < ceiling {
-			ceilings[group], s.into.lowered = entry^thetaFlag, true
-		}
-	}
-	s.n = n
-	return nil
-}
-
-// liveRows returns the rows whose first entry matters. As it never branches on an entry, the cache
-// misses of scattered rows overlap.
-func (s *sieve) liveRows(starts, ends, ids []uint32) []uint8 {
-	hashes, ceilings, n := s.entries.Hashes, s.into.ceilings, 0
-	ends, ids = ends[:len(starts)], ids[:len(starts)]
-	for row, start := range starts {
-		if start < ends[row] {
-			s.live[uint8(n)] = uint8(row)
-			n += below(hashes[start]&^thetaFlag, ceilings[ids[row]])
-		}
-	}
-	return s.live[:n]
 }
 
 // flush logs the entries that have passed. It may lower ceilings.
 func (s *sieve) flush() error {
-	a, n := s.into, s.n
-	if s.n = 0; n == 0 {
+	a, passed, n := s.into, &s.passed, s.passed.N
+	if passed.N = 0; n == 0 {
 		return nil
 	}
 	if n > a.log.free() {
@@ -174,18 +130,30 @@ func (s *sieve) flush() error {
 			return err
 		}
 	}
-	for done := 0; done < n; {
-		room := a.log.extend(n - done)
-		copy(room.groups, s.groups[done:])
-		end := done + copy(room.hashes, s.hashes[done:])
-		if len(room.values) > 0 {
-			if err := s.fetch(room.values, s.positions[done:end]); err != nil {
-				return err
-			}
+	for done, groups := 0, s.groups; done < n; {
+		if groups.IDs != nil {
+			groups.IDs = passed.Groups[done:]
 		}
-		done = end
+		room := a.log.extend(groups, n-done)
+		if err := s.fill(room, done, done+len(room.hashes)); err != nil {
+			return err
+		}
+		done += len(room.hashes)
 	}
 	return a.review()
+}
+
+// fill gives room in the log the hashes and values of some entries that have passed.
+func (s *sieve) fill(room span, from, to int) error {
+	if s.entries.Ranked == nil {
+		copy(room.hashes, s.passed.Hashes[from:to])
+	} else if err := s.entries.Ranked.Lookup(room.hashes, s.passed.Ranks[from:to], s.rankBound); err != nil {
+		return err
+	}
+	if len(room.values) == 0 {
+		return nil
+	}
+	return s.fetch(room.values, s.passed.Positions[from:to])
 }
 
 // fetch reads the values of the entries at these positions, with one call for each ascending stretch.

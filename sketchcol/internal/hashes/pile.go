@@ -1,0 +1,80 @@
+package hashes
+
+// pile holds entries by group. Group g has the room from starts[g] to starts[g+1], and once it is
+// sorted its set is the first counts[g] entries there.
+type pile struct {
+	width          int
+	hashes         []uint64
+	values         []float64
+	starts, counts []uint32
+
+	hashMemory  *[]uint64
+	valueMemory *[]float64
+	groupMemory *[]uint32
+}
+
+func newPile(groups, entries, width int) pile {
+	p := pile{width: width, hashMemory: hashPool.get(entries), valueMemory: valuePool.get(entries * width), groupMemory: countPool.get(2*groups + 1)}
+	p.hashes, p.values = *p.hashMemory, *p.valueMemory
+	p.starts, p.counts = (*p.groupMemory)[:groups+1], (*p.groupMemory)[groups+1:]
+	return p
+}
+
+func (p *pile) exists() bool { return p.starts != nil }
+
+func (p *pile) bytes() int { return 8 * (len(p.hashes) + len(p.values)) }
+
+func (p *pile) release() {
+	if p.exists() {
+		hashPool.put(p.hashMemory)
+		valuePool.put(p.valueMemory)
+		countPool.put(p.groupMemory)
+	}
+	*p = pile{}
+}
+
+func (p *pile) room(group uint32) int { return int(p.starts[group+1] - p.starts[group]) }
+
+// count returns the number of hashes that any group has, even one that has not been seen.
+func (p *pile) count(group uint32) int {
+	if int(group) < len(p.counts) {
+		return int(p.counts[group])
+	}
+	return 0
+}
+
+// entries returns the first n entries in a group's room.
+func (p *pile) entries(group uint32, n int) (hashes []uint64, values []float64) {
+	if n == 0 {
+		return nil, nil
+	}
+	from := int(p.starts[group])
+	return p.hashes[from : from+n], p.values[from*p.width : (from+n)*p.width]
+}
+
+// place copies a chunk's entries to their groups' cursors.
+func (p *pile) place(c *chunk, cursors []uint32) {
+	hashes, groups, width := p.hashes, c.groups[:c.n], p.width
+	switch {
+	case !c.mixed:
+		at := int(cursors[c.only])
+		cursors[c.only] += uint32(c.n)
+		copy(hashes[at:], c.hashes[:c.n])
+		copy(p.values[at*width:], c.values[:c.n*width])
+	case width == 0:
+		for i, hash := range c.hashes[:len(groups)] {
+			cursor := &cursors[groups[i]]
+			hashes[*cursor] = hash
+			*cursor++
+		}
+	default:
+		for i, hash := range c.hashes[:len(groups)] {
+			at := int(cursors[groups[i]])
+			cursors[groups[i]]++
+			hashes[at] = hash
+			for j := range width {
+				p.values[at*width+j] = c.values[i*width+j]
+			}
+		}
+	}
+}
