@@ -43,7 +43,7 @@ func Granularity(v *jsondoc.Value) (g query.Granularity) {
 		if millis < 1 {
 			v.Get("duration").Failf("must be at least 1 millisecond")
 		}
-		g = query.Granularity{Period: fmt.Sprintf("PT%d.%03dS", millis/1000, millis%1000)}.From(instant(v.Get("origin")))
+		g = query.Granularity{Period: fmt.Sprintf("PT%d.%03dS", millis/1000, millis%1000)}.From(Instant(v.Get("origin")))
 	default:
 		var ok bool
 		if g, ok = namedGranularities[kind]; !ok {
@@ -63,7 +63,7 @@ func periodGranularity(v *jsondoc.Value) query.Granularity {
 	}
 	g := query.Granularity{Period: period.Text(), Zone: zoneName(v.Get("timeZone"))}
 	if origin := v.Get("origin"); origin.IsSet() {
-		return g.From(instant(origin))
+		return g.From(Instant(origin))
 	}
 	return g
 }
@@ -77,8 +77,8 @@ func zoneName(v *jsondoc.Value) string {
 	return name
 }
 
-// instant reads an optional time: milliseconds, or ISO 8601 text, in UTC unless it has an offset.
-func instant(v *jsondoc.Value) int64 {
+// Instant reads an optional time: milliseconds, or ISO 8601 text, in UTC unless it has an offset.
+func Instant(v *jsondoc.Value) int64 {
 	if v.Kind() != jsondoc.String {
 		return v.IntOr(0)
 	}

@@ -1,0 +1,133 @@
+// Package ingest loads files into a table, as one commit. A [Plan] is plain data, which a Druid spec
+// (package druid/spec), command-line flags or a Go program can fill in.
+//
+// Files are parsed on other goroutines while the writer rolls up what came before. A fault is an
+// *input.Error that names the file, the line and the field, and it leaves the store as it was.
+package ingest
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ogham/ogham"
+	"github.com/ogham/ogham/input"
+)
+
+// Plan says how files become a table's rows. The table is created if need be.
+type Plan struct {
+	Table  string
+	Schema ogham.Schema
+	Format input.Format
+	Time   Time
+	// Discover makes a string dimension of each field that is not the time, a column of Schema, a
+	// metric's source or in Exclude. It costs JSON a second pass, and a stream a temporary copy.
+	Discover bool
+	Exclude  []string
+	// Tx says what becomes of stored rows, and may limit the events to some intervals.
+	Tx ogham.TxOptions
+	// MaxBadRows is how many rows that cannot be read may be skipped. One more is an error.
+	MaxBadRows int64
+	// Checkpoints are committed with the rows: see ogham.Tx.SetCheckpoint.
+	Checkpoints map[string]string
+}
+
+// Time says where an event's time comes from.
+type Time struct {
+	Field string
+	// Format is iso, millis, posix, micro, nano, a Joda pattern, or auto (also ""), which takes whole
+	// numbers as milliseconds and other text as ISO 8601.
+	Format string
+	// Zone is that of text without an offset. Empty means UTC.
+	Zone string
+	// Default, unless nil, is the time of an event that has none, in milliseconds since 1970.
+	Default *int64
+}
+
+// Report describes an ingestion that has committed.
+type Report struct {
+	ogham.Report
+	// Records were read. They are the Events, the Skipped and the BadRows.
+	Records, BadRows int64
+	// FirstBad says what was wrong with the first few bad rows.
+	FirstBad []*input.Error
+	// Absent lists, for each source that lacks some, the fields that no record had. They were null.
+	Absent []Absence
+}
+
+// Absence names the fields that a whole source lacks.
+type Absence struct {
+	Source string
+	Fields []string
+}
+
+// Run loads the sources, in order, and commits them together.
+func Run(ctx context.Context, store *ogham.Store, plan Plan, sources ...Source) (*Report, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("there is nothing to ingest: name at least one file")
+	}
+	if err := checkFiles(sources); err != nil {
+		return nil, err
+	}
+	if plan.Discover {
+		var copies spool
+		defer copies.remove()
+		var err error
+		if sources, err = copies.rereadable(ctx, sources); err != nil {
+			return nil, err
+		}
+		if plan.Schema, err = discover(ctx, plan, sources); err != nil {
+			return nil, err
+		}
+	}
+	tx, err := store.Begin(plan.Table, plan.Schema, plan.Tx)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Rollback()
+	report, err := load(ctx, tx, plan, sources)
+	if err == nil {
+		report.Report, err = commit(ctx, store, tx, plan.Tx.Mode)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+func load(ctx context.Context, tx *ogham.Tx, plan Plan, sources []Source) (*Report, error) {
+	l, err := newLoader(tx, plan)
+	if err != nil {
+		return nil, err
+	}
+	for name, position := range plan.Checkpoints {
+		if err := tx.SetCheckpoint(name, position); err != nil {
+			return nil, err
+		}
+	}
+	for _, source := range sources {
+		if err := source.use(func(file input.File) error { return l.load(ctx, file) }); err != nil {
+			return nil, err
+		}
+	}
+	return &l.report, nil
+}
+
+// commit refuses to replace intervals with nothing, which is what a failed export piped in would do.
+func commit(ctx context.Context, store *ogham.Store, tx *ogham.Tx, mode ogham.Mode) (ogham.Report, error) {
+	if mode != ogham.ReplaceIntervals {
+		err := tx.Commit(ctx)
+		return tx.Report(), err
+	}
+	prepared, err := tx.Prepare(ctx)
+	if err != nil {
+		return ogham.Report{}, err
+	}
+	if len(prepared.Files()) == 0 {
+		return ogham.Report{}, errors.New("the input has no events in the intervals that it would replace: to empty them, drop them")
+	}
+	report, err := store.Commit(ctx, ogham.Change{Add: []*ogham.Prepared{prepared}})
+	if err != nil && !errors.Is(err, ogham.ErrUnknownOutcome) {
+		err = errors.Join(err, store.Discard(prepared))
+	}
+	return report, err
+}
