@@ -34,7 +34,7 @@ func measureTenant(ctx context.Context, r *results) (string, grid, error) {
 		for _, q := range []question{
 			{name: "Theta", measure: theta}, {name: "HLL by day", measure: hll, by: []string{byDay}}, {name: "Theta by country", measure: theta, by: []string{"country"}},
 		} {
-			q.table, q.where = tenant, []string{"show", tenant}
+			q.table, q.tenant = tenant, tenant
 			asked = append(asked, q)
 		}
 	}

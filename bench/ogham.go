@@ -11,6 +11,7 @@ import (
 	"github.com/ogham/ogham/druid/native"
 	"github.com/ogham/ogham/druid/spec"
 	"github.com/ogham/ogham/ingest"
+	"github.com/ogham/ogham/query"
 )
 
 // embedded is Ogham in this process. It takes the same specs and queries as Druid does.
@@ -72,9 +73,13 @@ func bytesUnder(dir string) (total int64) {
 }
 
 func (e *embedded) forms(q question) []form {
+	var store ogham.Querier = e.store
+	if q.tenant != "" {
+		store = e.store.View(query.Eq("show", q.tenant))
+	}
 	return nativeForms(q, func(ctx context.Context, text []byte) ([]byte, error) {
 		var result bytes.Buffer
-		err := native.Run(ctx, e.store, text, &result)
+		err := native.Run(ctx, store, text, &result)
 		return result.Bytes(), err
 	})
 }

@@ -139,6 +139,8 @@ type question struct {
 	where []string
 	by    []string
 	top   int
+	// tenant, if set, is the one show that Ogham's view of the store holds.
+	tenant string
 }
 
 var questions = []question{

@@ -131,7 +131,7 @@ func (l layout) store(t *testing.T, events []event) *ogham.Store {
 	done := 0
 	for commit := range slices.Chunk(events, (len(events)+l.Commits-1)/l.Commits) {
 		done += len(commit)
-		tx, err := store.Begin(table, l.schema(!l.PlanAddedLater || done > len(events)/2), nil)
+		tx, err := store.Begin(table, l.schema(!l.PlanAddedLater || done > len(events)/2), ogham.TxOptions{})
 		check(t, err)
 		for _, e := range commit {
 			row := ogham.Row{"tags": e.tags}

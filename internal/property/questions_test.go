@@ -57,7 +57,7 @@ type question struct {
 }
 
 func randomQuestion(random *rand.Rand) question {
-	q := question{where: everything, orderBy: -1, atLeast: oneOf(random, 0, 0, 3), offset: oneOf(random, 0, 0, 0, 2), limit: oneOf(random, 1, 5, 1e6, 1e6)}
+	q := question{where: everything, orderBy: -1, atLeast: oneOf(random, 0, 0, 3), offset: oneOf(random, 0, 0, 0, 2), limit: oneOf(random, 1, 5, 1_000_000, 1_000_000)}
 	for range oneOf(random, 0, 0, 1, 2) {
 		q.intervals = append(q.intervals, randomInterval(random))
 	}
