@@ -3,6 +3,7 @@ package column
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -73,14 +74,14 @@ func (v *Vector) IsNull(i int) bool {
 func (v *Vector) Text(i int) string { return v.Dict.At(int(v.Codes[i])) }
 
 // Value returns a copy of a row as nil, bool, int64, time.Time, float32, float64 or string. A list
-// of doubles is a []float64. Any other list is a []any, but nil when empty and bare when it has one
-// value. Sketch rows give nil: only their family can read them.
+// of doubles without nulls is a []float64. Any other list is a []any, but nil when empty and bare when
+// it has one value. Sketch rows give nil: only their family can read them.
 func (v *Vector) Value(row int) any {
 	from, to := v.Span(row)
 	switch {
 	case from == to:
 		return nil
-	case v.Offsets != nil && v.Type.Kind == Double:
+	case v.Offsets != nil && v.Type.Kind == Double && (v.Nulls == nil || !slices.Contains(v.Nulls[from:to], true)):
 		return append([]float64(nil), v.Doubles[from:to]...)
 	case to-from == 1:
 		return v.scalar(from)
