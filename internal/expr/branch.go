@@ -3,8 +3,8 @@ package expr
 import "github.com/ogham/ogham/column"
 
 // A guard says which rows reach which inputs of a call. Given an input and the open
-// rows, it returns those that stay open, in open's memory, and for a condition it appends to taken
-// those that go to the next input instead.
+// rows, it returns those that stay open, in open's memory, and for a condition those that go to
+// the next input instead, in taken's.
 type guard func(v *column.Vector, open, taken []uint32) (stillOpen, nowTaken []uint32)
 
 var guards = map[string]guard{"and": untilTruth(0), "or": untilTruth(1), "coalesce": untilValue, "case": untilCondition}
@@ -13,8 +13,12 @@ func untilTruth(decisive int64) guard {
 	return func(v *column.Vector, open, taken []uint32) ([]uint32, []uint32) {
 		kept := 0
 		for _, row := range open {
+			undecided := (v.Longs[row] ^ decisive) & 1
+			if v.Nulls != nil {
+				undecided |= bit(v.Nulls[row])
+			}
 			open[kept] = row
-			kept += int(bit(v.Longs[row] != decisive) | bit(v.Nulls != nil && v.Nulls[row]))
+			kept += int(undecided)
 		}
 		return open[:kept], taken
 	}
@@ -36,18 +40,22 @@ func untilValue(v *column.Vector, open, taken []uint32) ([]uint32, []uint32) {
 }
 
 func untilCondition(v *column.Vector, open, taken []uint32) ([]uint32, []uint32) {
-	kept := open[:0]
-	for _, row := range open {
-		if isTrue(v, int(row)) {
-			taken = append(taken, row)
-		} else {
-			kept = append(kept, row)
-		}
+	taken = column.Resize(taken, len(open))
+	kept := 0
+	for i, row := range open {
+		open[kept], taken[i-kept] = row, row
+		kept += int(truthAt(v, int(row)) ^ 1)
 	}
-	return kept, taken
+	return open[:kept], taken[:len(open)-kept]
 }
 
-func isTrue(v *column.Vector, i int) bool { return v.Longs[i] != 0 && (v.Nulls == nil || !v.Nulls[i]) }
+// truthAt returns 1 if a row of a Bool vector is true and else 0, so that loops need no branch on it.
+func truthAt(v *column.Vector, i int) int64 {
+	if v.Nulls == nil {
+		return v.Longs[i] & 1
+	}
+	return v.Longs[i] & 1 &^ bit(v.Nulls[i])
+}
 
 // evalGuarded evaluates each input for the rows that reach it. Its other rows hold anything but a list.
 func (f *frame) evalGuarded(n *node, s *state) (err error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/function"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 // commonKind returns the kind in which values of these kinds meet.
@@ -68,13 +69,10 @@ func bindCase(c *call) *function.Bound {
 		otherwise = uint32(last)
 	}
 	bound := c.choose(kind, func(picks []uint32, in vectors) {
-		for row := range picks {
-			picks[row] = otherwise
-			for i := 0; i < last; i += 2 {
-				if isTrue(in[i], row) {
-					picks[row] = uint32(i + 1)
-					break
-				}
+		kernel.Fill(picks, otherwise)
+		for i := (last - 1) &^ 1; i >= 0; i -= 2 {
+			for row, pick := range picks {
+				picks[row] ^= (pick ^ uint32(i+1)) & uint32(-truthAt(in[i], row))
 			}
 		}
 	}, kinds...)
@@ -133,74 +131,4 @@ func rank(a, b cell) int {
 		return order
 	}
 	return int(bit(a.kind == column.String) - bit(b.kind == column.String))
-}
-
-// assemble copies each row, list and all, from the input that picks names. bases is scratch, an item an input.
-func assemble(out *column.Buffer, kind column.Kind, in vectors, picks, bases []uint32) (*column.Vector, error) {
-	t, values := column.Type{Kind: kind}, len(picks)
-	if kind == column.Null {
-		return out.AllNull(t, values), nil
-	}
-	span := func(row int) (src *column.Vector, from, to int) {
-		if picks[row] != noInput {
-			src = in[picks[row]]
-			from, to = src.Span(row)
-		}
-		return src, from, to
-	}
-	lists := slices.ContainsFunc(in, func(v *column.Vector) bool { return v.Offsets != nil })
-	for row := 0; lists && row < len(picks); row++ {
-		_, from, to := span(row)
-		values += max(to-from, 1) - 1
-	}
-	v := out.Make(t, values)
-	if lists {
-		out.Offsets(len(picks))
-	}
-	if kind == column.String {
-		copySmallDictionaries(v.Dict, in, bases, values)
-	}
-	at := 0
-	for row := range picks {
-		src, from, to := span(row)
-		for i := from; i < max(to, from+1); i, at = i+1, at+1 {
-			switch {
-			case from == to || src.IsNull(i):
-				if setNull(out, v, at); kind == column.String {
-					v.Codes[at] = 0
-				}
-			case kind.Integral():
-				v.Longs[at] = src.Longs[i]
-			case kind.Real():
-				v.Doubles[at] = src.Doubles[i]
-			case kind == column.Mixed:
-				v.Any[at] = src.Any[i]
-			case bases[picks[row]] != noInput:
-				v.Codes[at] = bases[picks[row]] + src.Codes[i]
-			case v.Dict.Bytes()+len(src.Text(i)) > maxBatchText:
-				return nil, &column.RowError{Row: row, Err: errTooMuchText}
-			default:
-				v.Codes[at] = v.Dict.Append(src.Text(i))
-			}
-		}
-		if lists {
-			v.Offsets[row+1] = uint32(at)
-		}
-	}
-	return v, nil
-}
-
-// copySmallDictionaries copies those that are cheaper whole than row by row, such as a constant's,
-// and sets bases to where each starts, or noInput. Code 0 is for nulls.
-func copySmallDictionaries(dst *column.Dictionary, in vectors, bases []uint32, values int) {
-	dst.Append("")
-	for i, input := range in {
-		bases[i] = noInput
-		if dict := input.Dict; dict != nil && dict.Len() <= values/len(in) && dst.Bytes()+dict.Bytes() <= maxText {
-			bases[i] = uint32(dst.Len())
-			for code := range dict.Len() {
-				dst.Append(dict.At(code))
-			}
-		}
-	}
 }

@@ -73,9 +73,9 @@ func True(v *column.Vector, dst []uint32) []uint32 {
 	}
 	n := len(dst)
 	dst = append(dst, make([]uint32, v.Len)...)
-	for row, truth := range v.Longs[:v.Len] {
+	for row := range v.Len {
 		dst[n] = uint32(row)
-		n += int(truth & 1 &^ bit(v.Nulls != nil && v.Nulls[row]))
+		n += int(truthAt(v, row))
 	}
 	return dst[:n]
 }

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"math/bits"
+
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/function"
 )
@@ -103,10 +105,29 @@ func bindIn(c *call) *function.Bound {
 	}
 	list, constant := newItemList(items, c.kind(0)), c.args[0].Constant
 	if c.kind(0).Integral() && !list.hasNull {
-		longs := list.facing[c.kind(0)].longs
-		return c.giveLongs(column.Bool, func(in vectors, i int) (int64, error) { return bit(longs[in[0].Longs[i]]), nil }, asIs)
+		return c.bind(column.Bool, amongLongs(list.facing[c.kind(0)].longs), asIs)
 	}
 	return c.giveLongs(column.Bool, func(in vectors, i int) (int64, error) {
 		return list.contains(cellAt(in[0], i).asConstant(constant))
 	}, asIs)
+}
+
+// amongLongs looks in a table by the low bits, and pays for a hash only where items share a slot.
+func amongLongs(set map[int64]bool) applier {
+	mask := int64(1)<<bits.Len(uint(4*len(set))) - 1
+	items, uses := make([]int64, mask+1), make([]uint8, mask+1)
+	for item := range set {
+		items[item&mask], uses[item&mask] = item, min(uses[item&mask]+1, 2)
+	}
+	return func(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+		v := makeResult(out, column.Bool, in, n)
+		for i, x := range in[0].Longs[:n] {
+			if uses[x&mask] > 1 {
+				v.Longs[i] = bit(set[x])
+			} else {
+				v.Longs[i] = int64(uses[x&mask]) & bit(items[x&mask] == x)
+			}
+		}
+		return v, nil
+	}
 }

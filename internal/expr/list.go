@@ -66,10 +66,10 @@ func bindListItem(c *call) *function.Bound {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
 		s.picks = column.Resize(s.picks, n)
-		clear(s.picks)
 		for row := range n {
-			if at, err := itemAt(in, row); err == nil {
-				s.picks[row] = uint32(at)
+			at, err := itemAt(in, row)
+			if s.picks[row] = uint32(at); errors.Is(err, errList) {
+				return nil, &column.RowError{Row: row, Err: err}
 			}
 		}
 		return eachRow(out, out.Gather(&flat, s.picks), func(row int) error {

@@ -36,7 +36,7 @@ func applyNot(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
 func applyIsTrue(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
 	v := out.Make(column.Type{Kind: column.Bool}, n)
 	for i := range v.Longs {
-		v.Longs[i] = bit(isTrue(in[0], i))
+		v.Longs[i] = truthAt(in[0], i)
 	}
 	return v, nil
 }
@@ -49,7 +49,9 @@ func connective(decisive int64) function.Definition {
 		clear(decided)
 		for _, input := range in {
 			for i, x := range input.Longs[:n] {
-				decided[i] |= bit(x == decisive) &^ bit(input.Nulls != nil && input.Nulls[i])
+				if input.Nulls == nil || !input.Nulls[i] {
+					decided[i] |= ^(x ^ decisive) & 1
+				}
 			}
 		}
 		for i := range v.Nulls {

@@ -35,7 +35,6 @@ func (r rounding) long(a, digits int64) (int64, error) {
 	return a - rest, nil
 }
 
-// real works on the shortest decimal spelling, since the double nearest 2.675 lies a little below it.
 func (r rounding) real(x, digits float64) float64 {
 	places := clampDigits(digits)
 	switch {
@@ -46,6 +45,19 @@ func (r rounding) real(x, digits float64) float64 {
 	case places == 0:
 		return math.Trunc(x) + 0
 	}
+	if places > 0 && places <= 15 {
+		// Away from where the answer changes, the error of scaling does not matter.
+		unit := math.Pow10(int(places))
+		shifted := float64(math.Abs(x)*unit) + float64(bit(bool(r)))/2
+		if whole := math.Floor(shifted); shifted < 1e12 && math.Abs(shifted-whole-0.5) < 0.499 {
+			return math.Copysign(whole/unit, x) + 0
+		}
+	}
+	return r.bySpelling(x, places)
+}
+
+// bySpelling works on the shortest decimal spelling, since the double nearest 2.675 lies a little below it.
+func (r rounding) bySpelling(x float64, places int64) float64 {
 	var buffer [32]byte
 	spelt, power, _ := bytes.Cut(strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, 64), []byte("e"))
 	exponent, _ := strconv.Atoi(string(power))
