@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"context"
 	"math"
 	"slices"
 	"time"
@@ -82,6 +83,23 @@ func (p *Plan) checkRollups(segments []*segment.Segment) error {
 	if len(p.buckets) == 0 {
 		return nil
 	}
+	err := p.checkSpans(segments, (*segment.Segment).Span)
+	if err == nil || p.visible == nil {
+		return err
+	}
+	// Hidden rows must not fail the query, nor lend their times to its error.
+	visible := map[*segment.Segment]query.Interval{}
+	for _, seg := range segments {
+		s := selector{ctx: context.Background(), plan: p}
+		if err := s.visit(piece{part: part{seg: seg}, to: seg.Rows()}, func(*mask) error { return nil }); err != nil {
+			return err
+		}
+		visible[seg] = s.summary.Span
+	}
+	return p.checkSpans(segments, func(seg *segment.Segment) query.Interval { return visible[seg] })
+}
+
+func (p *Plan) checkSpans(segments []*segment.Segment, spanOf func(*segment.Segment) query.Interval) error {
 	spans := map[query.Granularity]query.Interval{}
 	var rollups []query.Granularity
 	for _, seg := range segments {
@@ -90,7 +108,7 @@ func (p *Plan) checkRollups(segments []*segment.Segment) error {
 			rollups = append(rollups, rollup)
 		}
 		for _, interval := range p.reach {
-			spans[rollup] = spans[rollup].Hull(interval.Intersect(seg.Span()))
+			spans[rollup] = spans[rollup].Hull(interval.Intersect(spanOf(seg)))
 		}
 	}
 	for _, rollup := range rollups {
