@@ -162,6 +162,8 @@ func role(s Schema, f column.Field) string {
 		return f.Type.String() + " dimension"
 	case f.Type.Kind == column.Sketch:
 		return f.Type.String()
+	case metric.Op == query.Count().Op: // counts merge as a sum, and a sum of them rolls a table up again
+		return f.Type.String() + " sum metric"
 	}
 	return fmt.Sprintf("%s %s metric", f.Type, metric.Op)
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/ogham/ogham/internal/vfs"
 )
@@ -77,12 +78,15 @@ func (d *Dir) take() error {
 		return err
 	}
 	// The last writer may have died before it synced. What it left must be durable before anything is deleted on its word.
-	if err := errors.Join(d.fs.SyncDir(d.path), d.syncParent()); err != nil {
+	if err := d.Sync(); err != nil {
 		return err
 	}
 	d.loading.Lock()
 	defer d.loading.Unlock()
 	m, err := d.read()
+	if err == nil && m.Generation == 0 {
+		err = d.syncAncestors()
+	}
 	if err != nil {
 		return err
 	}
@@ -106,10 +110,14 @@ func (d *Dir) makeDirectory(path string) error {
 	return d.fs.SyncDir(filepath.Dir(path))
 }
 
-// syncParent makes the directory's own name durable, whoever made it. A parent need not be readable.
-func (d *Dir) syncParent() error {
-	if err := d.fs.SyncDir(filepath.Dir(d.path)); !errors.Is(err, fs.ErrPermission) {
-		return err
+// syncAncestors makes a new store's path durable, whoever made it. A directory that cannot be read
+// or synced at all is not one that a writer has just made.
+func (d *Dir) syncAncestors() error {
+	for path := d.path; path != filepath.Dir(path); path = filepath.Dir(path) {
+		err := d.fs.SyncDir(filepath.Dir(path))
+		if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.EROFS) {
+			return err
+		}
 	}
 	return nil
 }
