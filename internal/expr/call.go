@@ -160,9 +160,9 @@ func eachRow(out *column.Buffer, v *column.Vector, compute func(i int) error) (*
 		if v.Nulls != nil && v.Nulls[i] {
 			continue
 		}
-		switch err := compute(i); err { //nolint:errorlint // errNull is never wrapped
-		case nil:
-		case errNull:
+		switch err := compute(i); {
+		case err == nil:
+		case errors.Is(err, errNull):
 			setNull(out, v, i)
 		default:
 			return nil, &column.RowError{Row: i, Err: err}
