@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strings"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/function"
 )
 
 var (
-	errOverflow     = errors.New("the result overflows a long")
-	errDivideByZero = errors.New("division by zero")
+	errOverflow      = errors.New("the result overflows a long")
+	errDivideByZero  = errors.New("division by zero")
+	errNegativePower = errors.New("a long cannot be raised to a negative long")
 )
 
 // operator is a function of one or two numbers that gives a long for longs, and otherwise a double.
@@ -27,8 +29,11 @@ type operator struct {
 	byDigits bool
 }
 
+var addition = operator{long: add, real: func(a, b float64) float64 { return a + b }, longs: addLongs, reals: addReals}
+
 var arithmetic = definitions{
-	"add":      operator{long: add, real: func(a, b float64) float64 { return a + b }, longs: addLongs, reals: addReals}.define(2, 2),
+	"add":      addition.define(2, 2),
+	"power":    operator{long: raise, real: math.Pow}.define(2, 2),
 	"sub":      operator{long: subtract, real: func(a, b float64) float64 { return a - b }, longs: subtractLongs, reals: subtractReals}.define(2, 2),
 	"mul":      operator{long: multiply, real: func(a, b float64) float64 { return a * b }, longs: multiplyLongs, reals: multiplyReals}.define(2, 2),
 	"div":      operator{long: divide, real: func(a, b float64) float64 { return a / b }, reals: divideReals}.define(2, 2),
@@ -40,6 +45,28 @@ var arithmetic = definitions{
 	"ceil":     unary(func(a int64) (int64, error) { return a, nil }, math.Ceil),
 	"round":    rounding(true).operator().define(1, 2),
 	"truncate": rounding(false).operator().define(1, 2),
+
+	"add_or_concat": define(2, 2, func(c *call) *function.Bound { return c.bind(column.Mixed, addOrConcat, asIs, asIs) }),
+}
+
+// addOrConcat is + for raw input, whose kinds are known only row by row.
+func addOrConcat(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+	v, made := out.Make(column.Type{Kind: column.Mixed}, n), 0
+	return eachRow(out, v, func(i int) (err error) {
+		a, b := cellAt(in[0], i), cellAt(in[1], i)
+		if a.kind != column.String || b.kind != column.String {
+			v.Any[i], err = addition.onCells(a, b, len(in))
+			return err
+		}
+		size := len(a.text) + len(b.text)
+		if made += size; size > max(maxText, len(a.text)) {
+			return errTextTooLong
+		} else if made > maxBatchText {
+			return errTooMuchText
+		}
+		v.Any[i] = strings.Clone(a.text + b.text) // with one side empty, + would return the other's memory
+		return nil
+	})
 }
 
 func unary(long func(int64) (int64, error), real func(float64) float64) function.Definition {
@@ -124,20 +151,23 @@ func (o operator) applyToMixed(out *column.Buffer, in vectors, n int) (*column.V
 		if len(in) > 1 {
 			b = cellAt(in[1], i)
 		}
-		x, xOK := a.double()
-		y, yOK := b.double()
-		switch {
-		case !xOK || !yOK:
-			return errNull
-		case a.kind.Integral() && b.kind.Integral():
-			v.Any[i], err = o.onLongs(a.long, b.long, len(in))
-		case a.kind.Integral() && o.byDigits:
-			v.Any[i], err = o.onLongs(a.long, clampDigits(y), len(in))
-		default:
-			v.Any[i] = o.real(x, y)
-		}
+		v.Any[i], err = o.onCells(a, b, len(in))
 		return err
 	})
+}
+
+func (o operator) onCells(a, b cell, operands int) (any, error) {
+	x, xOK := a.double()
+	y, yOK := b.double()
+	switch {
+	case !xOK || !yOK:
+		return nil, errNull
+	case a.kind.Integral() && b.kind.Integral():
+		return o.onLongs(a.long, b.long, operands)
+	case a.kind.Integral() && o.byDigits:
+		return o.onLongs(a.long, clampDigits(y), operands)
+	}
+	return o.real(x, y), nil
 }
 
 func checked(result int64, overflows bool) (int64, error) {
@@ -154,6 +184,21 @@ func multiply(a, b int64) (int64, error) {
 	high, low := bits.Mul64(uint64(a), uint64(b))
 	signedHigh := int64(high) - a>>63&b - b>>63&a
 	return checked(int64(low), signedHigh != int64(low)>>63)
+}
+
+func raise(base, exponent int64) (result int64, err error) {
+	if exponent < 0 {
+		return 0, errNegativePower
+	}
+	for result = 1; exponent > 0 && err == nil; exponent >>= 1 {
+		if exponent&1 == 1 {
+			result, err = multiply(result, base)
+		}
+		if exponent > 1 && err == nil {
+			base, err = multiply(base, base)
+		}
+	}
+	return result, err
 }
 
 func divide(a, b int64) (int64, error) {
