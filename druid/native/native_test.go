@@ -191,6 +191,25 @@ func TestAnswersThatDifferFromDruid(t *testing.T) {
 			"aggregations": [{"type": "thetaSketch", "name": "a", "fieldName": "u"}, {"type": "doubleSum", "name": "b", "fieldName": "u"},
 			{"type": "quantilesDoublesSketch", "name": "days", "fieldName": "u"}]}`,
 			`[[5.0, 8.0, 5]]`},
+		// Druid gives 12.04: it loses the empty string, whose hash overflows its bucket.
+		"cardinality counts the empty string": {
+			`{"queryType": "groupBy", ` + all + `, "aggregations": [{"type": "cardinality", "name": "n", "fieldNames": ["s", "l"], "round": true}]}`, `[[13]]`},
+		// Druid groups the one empty list under null, apart from the nulls that it extracts from.
+		"extraction reads an empty list as a null": {
+			`{"queryType": "groupBy", ` + all + `, "aggregations": [{"type": "count", "name": "n"}], "dimensions": [{"type": "extraction", "dimension": "tags",
+			"extractionFn": {"type": "regex", "expr": "([xz])", "replaceMissingValue": true, "replaceMissingValueWith": "other"}}]}`,
+			`[["other", 6], ["x", 4], ["z", 1]]`},
+		"formatting reads an empty list as a null": {
+			`{"queryType": "groupBy", ` + all + `, "aggregations": [{"type": "count", "name": "n"}],
+			"dimensions": [{"type": "extraction", "dimension": "tags", "extractionFn": {"type": "stringFormat", "format": "<%s>"}}]}`,
+			`[["<10>", 1], ["<null>", 3], ["<x>", 4], ["<y>", 2], ["<z>", 1]]`},
+		// Druid finds row 6, whose l is null.
+		"a selector that no long can equal matches nothing": {
+			`{"queryType": "scan", "filter": {"type": "or", "fields": [{"type": "selector", "dimension": "l", "value": "1.5"}, {"type": "selector", "dimension": "l", "value": "abc"}]}}`, `[]`},
+		// Druid gives the long 6.
+		"greatest has one type": {
+			`{"queryType": "groupBy", ` + all + `, "virtualColumns": [{"type": "expression", "name": "v", "expression": "greatest(id, d)"}],
+			"filter": {"type": "null", "column": "d"}, "dimensions": ["v"]}`, `[["6.0"]]`},
 		"a scan orders by any column": {
 			`{"queryType": "scan", "columns": ["id"], "orderBy": [{"columnName": "spent", "order": "descending"}], "limit": 2}`,
 			`[{"segmentId": null, "columns": ["id"], "events": [{"id": 8}, {"id": 2}], "rowSignature": [{"name": "id", "type": "LONG"}]}]`},

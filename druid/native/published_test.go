@@ -320,7 +320,7 @@ func TestDruidsQuantilesFigures(t *testing.T) {
 func TestDruidsHyperUniqueFigures(t *testing.T) {
 	const merge = `{"type": "hyperUnique", "name": "s", "fieldName": "s"}`
 	const count = `{"type": "hyperUniqueCardinality", "name": "n", "fieldName": "s"}`
-	store := parsedBy(t, tsvParser("auto", "\x01", "market quality* placement* placementish* index"),
+	store := parsedBy(t, tsvParser("auto", "\x01", "market quality* placement* placementish* index partial"),
 		`[{"type": "hyperUnique", "name": "s", "fieldName": "market"}]`, "hyperunique/druid.sample.tsv")
 	expectFigures(t, total(t, store, "1970/2050", merge, count), `{"s": "3±0.1", "n": "3±0.1"}`)
 	store = parsedBy(t, tsvParser("auto", "\x01", "market* s"),

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -240,14 +241,21 @@ func toBucket(op string) func(invocation) Term {
 	}
 }
 
+// isPositive is truth for a constant.
+func isPositive(constant any) bool {
+	text := string(column.AppendText(nil, cmp.Or[any](constant, "")))
+	x, _ := column.ParseDouble(text)
+	return x > 0 || strings.EqualFold(text, "true")
+}
+
 func estimateOf(family string) func(invocation) Term {
 	return func(c invocation) Term {
 		if sketch := c.args[0]; sketch.Type.Kind != column.Null && sketch.Type.Sketch.Family != family {
 			c.fail("%s needs a %s sketch, but %s", c.node.name, family, sketch.describe())
 		}
 		estimate := query.Estimate(c.args[0].Expr)
-		if len(c.args) == 2 {
-			estimate = query.If(truth(c.args[1]), query.Call("round", estimate), estimate)
+		if len(c.args) == 2 && isPositive(c.constant(1)) {
+			return call(column.Double, "round", estimate).as(column.Long)
 		}
 		return typed(estimate, column.Double)
 	}

@@ -30,10 +30,12 @@ func (s Scope) rangeFilter(v *jsondoc.Value) query.Expr {
 		high: matchValue(v.Get("upper"), kind), highOpen: v.Get("upperOpen").BoolOr(false),
 	}.require(v)
 	switch {
-	case t.isNumber():
-		return numberRange(t, l)
 	case kind == column.String:
 		return l.test(t.text())
+	case kind == column.Double && t.Type.Kind == column.Float:
+		return numberRange(t.as(column.Double), l)
+	case t.isNumber():
+		return numberRange(t, l)
 	}
 	return ofText(t, l.test(t.Expr))
 }
@@ -48,10 +50,12 @@ func (s Scope) boundFilter(v *jsondoc.Value) query.Expr {
 		high: textOrNull(v.Get("upper")), highOpen: v.Get("upperStrict").BoolOr(false),
 	}.require(v)
 	switch {
-	case ordering == Lexicographic && l.low != nil:
+	case ordering == Lexicographic && (l.low != nil || t.isNumber()):
 		return l.test(t.text())
 	case ordering == Lexicographic:
 		return query.Or(l.test(t.text()), query.IsNull(t.Expr))
+	case ordering != Numeric && t.isNumber():
+		return ordering.limitKeys(l).test(ordering.textKey(t.text()))
 	case ordering != Numeric:
 		return nullLowest(t.Expr, ordering.limitKeys(l).test(ordering.textKey(t.text())), l)
 	case t.isNumber() && l.low != nil && numberOf(l.low) == nil:
