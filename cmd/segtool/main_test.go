@@ -22,10 +22,15 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	druidSegments, err := filepath.Abs(filepath.Join("..", "..", "druid", "segments", "testdata"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "scripts"), RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // or each process lingers for a second
+			env.Setenv("DRUID", druidSegments)
 			return txtar.Write(files, env.WorkDir)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"segment": findSegment, "flipbit": flipBit},
