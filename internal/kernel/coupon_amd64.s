@@ -20,6 +20,7 @@ TEXT ·raiseRegistersAMD64(SB), NOSPLIT, $0-32
 	MOVQ n+24(FP), CX
 
 loop:
+	PREFETCHT0 2048(SI)
 	RAISE(0)
 	RAISE(4)
 	RAISE(8)
@@ -53,6 +54,7 @@ TEXT ·keepCouponsAVX2(SB), NOSPLIT, $0-48
 	XORL         AX, AX
 
 loop:
+	PREFETCHT0 2048(SI)
 	KEEP(0)
 	KEEP(32)
 	ADDQ $64, SI
@@ -73,15 +75,19 @@ TEXT ·queueCouponsAVX2(SB), NOSPLIT, $0-128
 	MOVQ coupons_base+96(FP), R12
 	XORL AX, AX
 
-	// Rows before R13 look ahead. That pays only when the queues' tails are too many for the cache.
-	MOVQ    ids_len+32(FP), R13
-	SUBQ    $32, R13
-	CMPQ    queues_len+8(FP), $2048
-	CMOVQLT AX, R13
-	JMP     row
+	// Rows before R13 look ahead.
+	MOVQ ids_len+32(FP), R13
+	SUBQ $32, R13
+	JMP  row
 
 lookAhead:
-	// Fetch the header of the queue 32 rows on, and the tail of the one 16 rows on.
+	MOVL       128(R10)(AX*4), BX
+	PREFETCHT0 (R12)(BX*4)
+
+	// When the queues are too many for the cache, fetch the header of the one 32 rows on, and the
+	// tail of the one 16 rows on.
+	CMPQ       queues_len+8(FP), $2048
+	JLT        check
 	MOVL       128(R9)(AX*4), BX
 	LEAQ       (BX)(BX*2), BX
 	PREFETCHT0 8(R8)(BX*8)

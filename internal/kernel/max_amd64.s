@@ -10,6 +10,8 @@ TEXT ·maxBytesAVX2(SB), NOSPLIT, $0-24
 	XORL AX, AX
 
 loop:
+	// The processor's own prefetching stops at the end of each page.
+	PREFETCHT0 2048(SI)(AX*1)
 	VMOVDQU (SI)(AX*1), Y0
 	VMOVDQU 32(SI)(AX*1), Y1
 	VPMAXUB (DI)(AX*1), Y0, Y0

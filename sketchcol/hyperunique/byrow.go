@@ -11,9 +11,6 @@ import (
 	"github.com/twmb/murmur3"
 )
 
-// mostCombinations bounds the memory of remembered coupons, at 1 MiB.
-const mostCombinations = 1 << 18
-
 // rowHasher makes one id of a row's fields, as Druid's cardinality by row does: their bytes, with a
 // zero byte between fields. A null adds no bytes, and every row counts.
 type rowHasher struct {
@@ -21,75 +18,23 @@ type rowHasher struct {
 	out   ids.Hashed[uint32]
 	bytes []byte
 	items []string
-
-	// known has the coupon of each combination of the codes of dicts, or zero until it is needed.
-	dicts []sizedDictionary
-	known []uint32
-}
-
-// sizedDictionary tells a stable dictionary from itself after it has grown.
-type sizedDictionary struct {
-	*column.Dictionary
-	size int
+	memo  memo
 }
 
 func (h *rowHasher) hash(fields []*column.Vector, n int) *ids.Hashed[uint32] {
-	if len(h.out.Offsets) != n+1 {
-		h.out.Offsets = column.Sequence(h.out.Offsets, n+1)
+	if cap(h.out.Offsets) <= n {
+		h.out.Offsets = column.Sequence(make([]uint32, 2*n+1), 2*n+1)
 	}
 	coupons := column.Resize(h.out.Entries, n)
-	h.out.Entries = coupons
-	if !h.remember(fields) {
-		for row := range coupons {
-			coupons[row] = h.hashRow(fields, row)
-		}
+	h.out.Entries, h.out.Offsets = coupons, h.out.Offsets[:n+1]
+	if h.memo.enter(fields) {
+		h.memo.recall(coupons, fields, func(row int) uint32 { return h.hashRow(fields, row) })
 		return &h.out
 	}
-	numberCombinations(coupons, fields)
-	known := h.known
-	for row, combination := range coupons {
-		if known[combination] == 0 {
-			known[combination] = h.hashRow(fields, row)
-		}
-		coupons[row] = known[combination]
+	for row := range coupons {
+		coupons[row] = h.hashRow(fields, row)
 	}
 	return &h.out
-}
-
-// remember reports whether the fields have few enough combinations to keep each one's coupon, and readies known for them.
-func (h *rowHasher) remember(fields []*column.Vector) bool {
-	combinations, same := 1, len(h.dicts) == len(fields)
-	for i, v := range fields {
-		if v.Type.Kind != column.String || v.Offsets != nil || !v.Dict.Stable || v.Dict.Len() >= mostCombinations/combinations {
-			return false
-		}
-		combinations *= v.Dict.Len() + 1
-		same = same && h.dicts[i] == sizedDictionary{v.Dict, v.Dict.Len()}
-	}
-	if !same {
-		h.dicts, h.known = h.dicts[:0], column.Resize(h.known, combinations)
-		clear(h.known)
-		for _, v := range fields {
-			h.dicts = append(h.dicts, sizedDictionary{v.Dict, v.Dict.Len()})
-		}
-	}
-	return true
-}
-
-// numberCombinations reads each row's codes as the digits of one number. Null is the digit after a dictionary's last.
-func numberCombinations(numbers []uint32, fields []*column.Vector) {
-	clear(numbers)
-	for _, v := range fields {
-		null, codes := uint32(v.Dict.Len()), v.Codes[:len(numbers)]
-		for row, code := range codes {
-			numbers[row] = numbers[row]*(null+1) + code
-		}
-		for row, isNull := range v.Nulls[:min(len(v.Nulls), len(numbers))] {
-			if isNull {
-				numbers[row] += null - codes[row]
-			}
-		}
-	}
 }
 
 func (h *rowHasher) hashRow(fields []*column.Vector, row int) uint32 {

@@ -104,11 +104,11 @@ func TestRememberedRowsEqualHashedOnes(t *testing.T) {
 	for batch := range 600 {
 		n, fields := random.IntN(200), make([]*column.Vector, 1+batch/200)
 		for i := range fields {
-			if dicts[i] == nil || random.IntN(40) == 0 {
+			if dicts[i] == nil || random.IntN(8) == 0 {
 				dicts[i] = &column.Dictionary{Stable: random.IntN(10) > 0}
 			}
-			for dicts[i].Len() == 0 || random.IntN(10) == 0 {
-				dicts[i].Append(fmt.Sprint(random.Uint32()))
+			for least := 1 + random.IntN(40); dicts[i].Len() < least || random.IntN(10) == 0; {
+				dicts[i].Append(fmt.Sprint(dicts[i].Len() + batch/50%2*random.IntN(3)))
 			}
 			v := &column.Vector{Type: column.Type{Kind: column.String}, Len: n, Dict: dicts[i]}
 			for nulls := random.IntN(2) == 0; len(v.Codes) < n; {

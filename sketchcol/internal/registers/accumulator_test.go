@@ -224,7 +224,7 @@ func TestCheckNamesTheBadRow(t *testing.T) {
 		"with bad gates": {two},
 	} {
 		v := &column.Vector{Type: Type("test", 4), Len: 2}
-		v.Entries = layOut(append([]uint32{one}, row...), []uint32{0, 1, uint32(1 + len(row))}, nil)
+		v.Entries = layOut(append([]uint32{one}, row...), []uint32{0, 1, uint32(1 + len(row))})
 		if name == "with bad gates" {
 			v.Entries.Gates[1]++
 		}

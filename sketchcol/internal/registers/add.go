@@ -8,8 +8,13 @@ import (
 	"github.com/ogham/ogham/internal/kernel"
 )
 
-// stretch is the number of rows that are tested together for being in one group.
-const stretch = 64
+// Numbers of rows.
+const (
+	// leastRun is the fewest of one group, in a row, that are worth adding as one.
+	leastRun = 12
+	// stretch is how many to scatter before looking for a run again.
+	stretch = 64
+)
 
 // Add implements aggregate.Accumulator.
 func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error {
@@ -23,7 +28,7 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 	case groups.IDs == nil:
 		return a.addToOne(groups.Only, e, n)
 	case flat:
-		return a.addStretches(groups.IDs[:n], e)
+		return a.addRuns(groups.IDs[:n], e)
 	}
 	return a.scatter(groups.IDs[:n], e, 0)
 }
@@ -51,28 +56,29 @@ func (a *accumulator) addRun(id uint32, e *column.Entries, from, to int) error {
 
 // addToOne adds scattered rows to one group.
 func (a *accumulator) addToOne(id uint32, e *column.Entries, n int) error {
-	var ids [stretch]uint32
-	for i := range ids {
+	var ids [4 * stretch]uint32
+	for i := range ids[:min(n, len(ids))] {
 		ids[i] = id
 	}
-	for from := 0; from < n; from += stretch {
-		if err := a.scatter(ids[:min(stretch, n-from)], e, from); err != nil {
+	for from := 0; from < n; from += len(ids) {
+		if err := a.scatter(ids[:min(len(ids), n-from)], e, from); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addStretches adds adjacent rows, as runs where sorting has brought a group's rows together.
-func (a *accumulator) addStretches(ids []uint32, e *column.Entries) error {
+// addRuns adds adjacent rows, as runs where sorting has brought a group's rows together.
+func (a *accumulator) addRuns(ids []uint32, e *column.Entries) error {
 	scattered := 0
-	for from := 0; from < len(ids); from += stretch {
+	for from := 0; from+leastRun <= len(ids); {
 		to := from
-		for to+stretch < len(ids) && ids[to] == ids[to+stretch] &&
-			*(*[stretch]uint32)(ids[to:]) == *(*[stretch]uint32)(ids[to+1:]) {
-			to += stretch
+		if ids[from] == ids[from+leastRun-1] {
+			to += runLength(ids[from:])
 		}
-		if to == from {
+		if to-from < leastRun {
+			// Right after a run, another is likely to be near.
+			from += min(max(from-scattered, leastRun), stretch)
 			continue
 		}
 		if err := a.scatter(ids[scattered:from], e, scattered); err != nil {
@@ -84,6 +90,18 @@ func (a *accumulator) addStretches(ids []uint32, e *column.Entries) error {
 		scattered, from = to, to
 	}
 	return a.scatter(ids[scattered:], e, scattered)
+}
+
+// runLength returns how many of the first ids are equal.
+func runLength(ids []uint32) (n int) {
+	id := ids[0]
+	for rest := ids; len(rest) >= 4 && (rest[0]^id)|(rest[1]^id)|(rest[2]^id)|(rest[3]^id) == 0; rest = rest[4:] {
+		n += 4
+	}
+	for n < len(ids) && ids[n] == id {
+		n++
+	}
+	return n
 }
 
 // scatter adds the rows from first on, one for each id.

@@ -12,7 +12,7 @@ import (
 func Vector(t column.Type, r Row) *column.Vector {
 	words := make([]uint32, r.words())
 	r.writeTo(words)
-	return &column.Vector{Type: t, Len: 1, Entries: layOut(words, []uint32{0, uint32(len(words))}, nil)}
+	return &column.Vector{Type: t, Len: 1, Entries: layOut(words, []uint32{0, uint32(len(words))})}
 }
 
 // Check returns a *column.RowError for the first row that an accumulator would not have emitted, or

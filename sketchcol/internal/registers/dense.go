@@ -13,12 +13,19 @@ type dense struct {
 	sinceFloor int32
 }
 
-// sieveWords is the number of coupons that are filtered at a time.
-const sieveWords = 1024
+const (
+	// sieveWords is the number of coupons that are filtered at a time.
+	sieveWords = 1024
+	cacheLine  = 64
+)
 
 // raise applies coupons, of which there is at least one.
 func (d *dense) raise(coupons []uint32, scratch *[sieveWords]uint32) {
 	d.hip = 0
+	// Measuring also brings the registers into the cache, which is quicker in order than a miss at a time.
+	if len(coupons) >= len(d.registers)/cacheLine {
+		d.measureFloor()
+	}
 	for len(coupons) > 0 {
 		batch := coupons[:min(len(coupons), sieveWords)]
 		coupons = coupons[len(batch):]
@@ -28,9 +35,13 @@ func (d *dense) raise(coupons []uint32, scratch *[sieveWords]uint32) {
 		kernel.RaiseRegisters(d.registers, batch)
 		// Measuring this seldom costs about a hundredth of the raising.
 		if d.sinceFloor += int32(len(batch)); int(d.sinceFloor) >= len(d.registers) {
-			d.floor, d.sinceFloor = min(kernel.LeastByte(d.registers), MaxValue-1), 0
+			d.measureFloor()
 		}
 	}
+}
+
+func (d *dense) measureFloor() {
+	d.floor, d.sinceFloor = min(kernel.LeastByte(d.registers), MaxValue-1), 0
 }
 
 // merge takes in registers of any size. The smaller size wins, and the larger is folded onto it.

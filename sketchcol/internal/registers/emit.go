@@ -53,7 +53,7 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &column.Vector{Type: a.state, Len: len(ids), Entries: layOut(words, offsets, nil)}, nil
+	return &column.Vector{Type: a.state, Len: len(ids), Entries: layOut(words, offsets)}, nil
 }
 
 // finishAll does the pending work of each group once, however often ids names it. From then on
@@ -116,9 +116,9 @@ func (a *accumulator) wordsOf(id uint32) int {
 	return len(a.queues[id])
 }
 
-// layOut returns the entries of adjacent rows, with their gates in the given memory if that is enough.
-func layOut(words, offsets []uint32, gates []byte) column.Entries {
-	e := column.Entries{Coupons: words, Gates: column.Resize(gates, len(offsets)-1)}
+// layOut returns the entries of adjacent rows, with their gates.
+func layOut(words, offsets []uint32) column.Entries {
+	e := column.Entries{Coupons: words, Gates: make([]byte, len(offsets)-1)}
 	e.SetOffsets(offsets)
 	for row := range e.Gates {
 		e.Gates[row] = gateOf(words[offsets[row]:offsets[row+1]])

@@ -51,15 +51,15 @@ func tableOfIDs(seed uint64, lgK int, sizes ...int) table {
 
 func TestAnyLimitsEndInTheFullMerge(t *testing.T) {
 	accepted, refused := 0, 0
-	for seed := range trials(400) {
+	for seed := range trials(240) {
 		random := rand.New(rand.NewPCG(seed, 4))
-		table := tableOfIDs(seed, 4, random.IntN(3000), random.IntN(3000))
+		table := tableOfIDs(seed, 4, random.IntN(12_000), random.IntN(3000))
 		if seed%2 == 0 {
 			table = randomTable(random, 4+random.IntN(5))
 		}
 		limits := &aggregate.Limits{ByGroup: make([]byte, table.count-random.IntN(2)), Others: aggregate.Open}
 		for i := range limits.ByGroup {
-			limits.ByGroup[i] = gateFor(byte(2 + random.IntN(8)))
+			limits.ByGroup[i] = gateFor(byte(2 + random.IntN(10)))
 		}
 		if random.IntN(8) == 0 {
 			limits.Others = byte(random.IntN(70))
@@ -88,10 +88,10 @@ func TestASkippedRowStillEndsAnEstimate(t *testing.T) {
 func TestGuessesSkipMostRowsAndSeldomFail(t *testing.T) {
 	const lgK = 6
 	var runs, scans, read, all int
-	for seed := range trials(16) {
-		ids := 100_000 + 6000*int(seed)
+	for seed := range trials(8) {
+		ids := 150_000 + 15_000*int(seed)
 		table, g := tableOfIDs(seed, lgK, ids, 500, 3), guesser{lgK}
-		limit := g.Pilot(int64(ids), true)
+		limit := g.Pilot(int64(ids), false)
 		if limit == aggregate.Open {
 			t.Fatalf("no pilot for %d entries", ids)
 		}

@@ -1,6 +1,7 @@
 package registers
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -106,12 +107,17 @@ func (l *lifter) decodeRow(v *column.Vector, row int) (Row, error) {
 	return l.Decode(data)
 }
 
-// Builder is reusable memory for a lifter's result. Its rows are fit for an accumulator and have
-// true gates, but a sparse one may be unsorted, repeat coupons, or be of any length.
+// Builder is reusable memory for a lifter's result. Its rows are fit only for an accumulator: a
+// sparse one may be unsorted, repeat coupons or be of any length, and has a gate that always passes.
 type Builder struct {
 	words, offsets []uint32
+	gates          []byte // all liftedGate, but for the rows in denseRows
+	denseRows      []int
 	vector         column.Vector
 }
+
+// liftedGate is the lowest that a sparse row can have.
+const liftedGate = denseGate + 1
 
 // Reset starts a new vector, and ends the life of the one before.
 func (b *Builder) Reset() { b.words, b.offsets = b.words[:0], append(b.offsets[:0], 0) }
@@ -127,33 +133,33 @@ func (b *Builder) appendRow(r Row) {
 }
 
 // EndRow closes the current row.
-func (b *Builder) EndRow() {
-	leadWithHighest(b.words[b.offsets[len(b.offsets)-1]:])
-	b.offsets = append(b.offsets, uint32(len(b.words)))
-}
+func (b *Builder) EndRow() { b.offsets = append(b.offsets, uint32(len(b.words))) }
 
 // Vector returns the rows since Reset.
 func (b *Builder) Vector(t column.Type, spellings column.Spellings) (*column.Vector, error) {
 	if uint64(len(b.words)) > math.MaxUint32 {
 		return nil, errTooLarge
 	}
-	return b.Over(t, &ids.Hashed[uint32]{Entries: b.words, Offsets: b.offsets, Spellings: spellings}), nil
+	v := b.Over(t, &ids.Hashed[uint32]{Entries: b.words, Offsets: b.offsets, Spellings: spellings})
+	for row := range v.Len {
+		if gateOf(b.words[b.offsets[row]:b.offsets[row+1]]) == denseGate {
+			b.gates[row], b.denseRows = denseGate, append(b.denseRows, row)
+		}
+	}
+	return v, nil
 }
 
 // Over returns hashed ids as a vector, in their own memory.
 func (b *Builder) Over(t column.Type, hashed *ids.Hashed[uint32]) *column.Vector {
 	n := len(hashed.Offsets) - 1
-	for row := 0; hashed.Lists && row < n; row++ {
-		leadWithHighest(hashed.Entries[hashed.Offsets[row]:hashed.Offsets[row+1]])
+	for _, row := range b.denseRows {
+		b.gates[row] = liftedGate
+	}
+	if b.denseRows = b.denseRows[:0]; len(b.gates) < n {
+		b.gates = bytes.Repeat([]byte{liftedGate}, max(n, 2*len(b.gates)))
 	}
 	t.Sketch.Spellings |= hashed.Spellings
-	b.vector = column.Vector{Type: t, Len: n, Entries: layOut(hashed.Entries, hashed.Offsets, b.vector.Entries.Gates)}
+	b.vector = column.Vector{Type: t, Len: n, Entries: column.Entries{Coupons: hashed.Entries, Gates: b.gates[:n]}}
+	b.vector.Entries.SetOffsets(hashed.Offsets)
 	return &b.vector
-}
-
-// leadWithHighest moves a sparse row's highest coupon to the front, where its gate is read from.
-func leadWithHighest(words []uint32) {
-	for i := 1; i < len(words) && words[0] >= leastCoupon; i++ {
-		words[0], words[i] = max(words[0], words[i]), min(words[0], words[i])
-	}
 }

@@ -70,8 +70,7 @@ func vectorOf(lgK int, rows ...Row) *column.Vector {
 		b.appendRow(row)
 		b.EndRow()
 	}
-	v, _ := b.Vector(Type("test", lgK), 0)
-	return v
+	return &column.Vector{Type: Type("test", lgK), Len: len(rows), Entries: layOut(b.words, b.offsets)}
 }
 
 func sameRow(a, b Row) bool {
