@@ -19,12 +19,13 @@ type Ranking struct {
 	plain    int
 }
 
-// NewRanking returns the dictionary of the hashes, or nil unless it would save an eighth of their
-// bytes. Less is not worth a second look-up for each hash that is read.
+// NewRanking returns the dictionary of the hashes, or nil unless it would save a quarter of their
+// bytes. One that saved a sixth, of half a million hashes, was too large for the cache: it made
+// grouped unions from 20% to 60% slower.
 func NewRanking(hashes []uint64) *Ranking {
 	const oneIn, fewestSampled = 64, 1 << 14
 	worthwhile := func(distinct, dictionaryBytes int) bool {
-		return distinct > 1 && dictionaryBytes+rankBytes(len(hashes), distinct) <= 7*len(hashes)
+		return distinct > 1 && dictionaryBytes+rankBytes(len(hashes), distinct) <= 6*len(hashes)
 	}
 	if len(hashes) >= fewestSampled {
 		// Sampling by value sees all of a hash's repeats or none. A block spans its share of 2^63.

@@ -19,8 +19,11 @@ type Finder struct {
 
 // Reset points the finder at one or more keys, which are below 1<<63.
 func (f *Finder) Reset(keys []uint64) {
+	if f.keys = keys; len(keys) <= fewHashes {
+		return
+	}
 	slots := slotsPerHash * len(keys)
-	f.keys, f.scale = keys, kernel.NewScale(0, keys[len(keys)-1]+1, slots)
+	f.scale = kernel.NewScale(0, keys[len(keys)-1]+1, slots)
 	f.before = append(f.before[:0], make([]uint32, slots+1)...)
 	for _, key := range keys {
 		f.before[f.scale.Slot(key)+1]++
@@ -36,6 +39,10 @@ func (f *Finder) Reset(keys []uint64) {
 // number as its place.
 func (f *Finder) Find(places []uint32, hashes []uint64) {
 	keys, places := f.keys, places[:len(hashes)]
+	if len(keys) <= fewHashes {
+		findAmongFew(places, hashes, keys)
+		return
+	}
 	last := keys[len(keys)-1]
 	// Two loops keep more cache misses in flight than one.
 	for i, hash := range hashes {
@@ -51,5 +58,15 @@ func (f *Finder) Find(places []uint32, hashes []uint64) {
 			at += further
 		}
 		places[i] = uint32(at + Below(last, hash))
+	}
+}
+
+func findAmongFew(places []uint32, hashes, keys []uint64) {
+	for i, hash := range hashes {
+		place := 0
+		for _, key := range keys {
+			place += Below(key, hash)
+		}
+		places[i] = uint32(place)
 	}
 }

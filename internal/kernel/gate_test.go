@@ -8,11 +8,17 @@ import (
 
 func TestKeepAtMostEqualsAPlainLoop(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for n := range 260 {
+	for n := range 266 {
 		for limit := range 256 {
+			n, sparse := n, n >= 260
+			if sparse {
+				n = random.IntN(8000)
+			}
 			gates, words := make([]byte, n), make([]uint64, (n+63)/64)
 			for i := range words {
-				words[i] = random.Uint64() | random.Uint64()
+				if !sparse || random.IntN(limit%16+1) == 0 {
+					words[i] = random.Uint64() | random.Uint64()
+				}
 			}
 			want := make([]uint64, len(words))
 			for i := range gates {

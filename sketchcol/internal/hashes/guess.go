@@ -13,8 +13,8 @@ const (
 	pilotPerGroup = 64
 	// widestPilot is the largest share of the entries that a pilot is worth.
 	widestPilot = 1.0 / 8
-	// margin is in standard deviations: about one guess in 300,000 is too tight.
-	margin = 4.5
+	// scansPerMiss is about how many scans there are for each that must run again.
+	scansPerMiss = 500
 )
 
 // guesser implements aggregate.Guesser for unions of one size.
@@ -42,11 +42,13 @@ func (g guesser) Guess(pilot aggregate.Accumulator) (*aggregate.Limits, error) {
 		return nil, err
 	}
 	limits := &aggregate.Limits{ByGroup: make([]byte, len(a.ceilings)), Others: aggregate.Open}
+	// The margin, in standard deviations, that all the groups together pass that rarely.
+	margin := math.Sqrt2 * math.Erfcinv(2.0/scansPerMiss/float64(max(len(a.ceilings), 1)))
 	for group := range uint32(len(a.ceilings)) {
 		if limit, proven := a.provenLimit(group); proven {
 			limits.ByGroup[group] = limit
 		} else {
-			limits.ByGroup[group] = g.limitFrom(a.pile.count(group), a.ceilings[group])
+			limits.ByGroup[group] = g.limitFrom(int(a.pile.counts[group]), a.ceilings[group], margin)
 		}
 	}
 	return limits, nil
@@ -54,7 +56,7 @@ func (g guesser) Guess(pilot aggregate.Accumulator) (*aggregate.Limits, error) {
 
 // limitFrom returns a limit that should hold size+1 distinct hashes, given that there are count
 // below a ceiling.
-func (g guesser) limitFrom(count int, ceiling uint64) byte {
+func (g guesser) limitFrom(count int, ceiling uint64, margin float64) byte {
 	if count == 0 {
 		return aggregate.Open
 	}

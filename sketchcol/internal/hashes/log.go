@@ -36,6 +36,36 @@ func (c *chunk) mix() {
 	}
 }
 
+// stretch is how many entries are tested at once for being of one group. Counting or placing such
+// entries one by one would make each wait for the one before.
+const stretch = 8
+
+// isRun reports whether groups starts with a stretch of one group.
+func isRun(groups []uint32) bool {
+	if len(groups) < stretch {
+		return false
+	}
+	g := (*[stretch]uint32)(groups)
+	return g[0] == g[7] && (g[0]^g[1])|(g[0]^g[2])|(g[0]^g[3])|(g[0]^g[4])|(g[0]^g[5])|(g[0]^g[6]) == 0
+}
+
+// count adds the chunk's entries to their groups' counts.
+func (c *chunk) count(counts []uint32) {
+	if !c.mixed {
+		counts[c.only] += uint32(c.n)
+		return
+	}
+	for groups := c.groups[:c.n]; len(groups) > 0; groups = groups[min(stretch, len(groups)):] {
+		if isRun(groups) {
+			counts[groups[0]] += stretch
+			continue
+		}
+		for _, group := range groups[:min(stretch, len(groups))] {
+			counts[group]++
+		}
+	}
+}
+
 var chunkPool = sync.Pool{New: func() any { return new(chunk) }}
 
 // entryLog holds the entries of all groups, in the order of their arrival.
@@ -51,7 +81,12 @@ type span struct {
 	values []float64
 }
 
-func (l *entryLog) chunkRoom() int { return min(chunkEntries, chunkValues/max(l.width, 1)) }
+func (l *entryLog) chunkRoom() int {
+	if l.width*chunkEntries <= chunkValues {
+		return chunkEntries
+	}
+	return chunkValues / l.width
+}
 
 func (l *entryLog) free() int {
 	if l.last == nil {
@@ -160,16 +195,18 @@ func (l *entryLog) survivors(size int) int {
 	defer hashPool.put(memory)
 	sample := (*memory)[:0]
 	for c := l.first; c != nil; c = c.next {
-		c.mix()
-		groups := c.groups[:c.n]
-		for i, hash := range c.hashes[:len(groups)] {
-			if (uint32(hash)+groups[i]*spread)%oneIn != 0 {
+		for i, hash := range c.hashes[:c.n] {
+			group := c.only
+			if c.mixed {
+				group = c.groups[i]
+			}
+			if (uint32(hash)+group*spread)%oneIn != 0 {
 				continue
 			}
 			if len(sample) == len(*memory) {
 				return 0 // only many repeats make a sample this large
 			}
-			sample = append(sample, uint64(groups[i])<<32|uint64(uint32(hash>>8)))
+			sample = append(sample, uint64(group)<<32|uint64(uint32(hash>>8)))
 		}
 	}
 	slices.Sort(sample)

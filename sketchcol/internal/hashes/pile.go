@@ -1,7 +1,7 @@
 package hashes
 
 // pile holds entries by group. Group g has the room from starts[g] to starts[g+1], and once it is
-// sorted its set is the first counts[g] entries there.
+// sorted its set is the first counts[g] entries there, followed by any theta.
 type pile struct {
 	width          int
 	hashes         []uint64
@@ -35,14 +35,6 @@ func (p *pile) release() {
 
 func (p *pile) room(group uint32) int { return int(p.starts[group+1] - p.starts[group]) }
 
-// count returns the number of hashes that any group has, even one that has not been seen.
-func (p *pile) count(group uint32) int {
-	if int(group) < len(p.counts) {
-		return int(p.counts[group])
-	}
-	return 0
-}
-
 // entries returns the first n entries in a group's room.
 func (p *pile) entries(group uint32, n int) (hashes []uint64, values []float64) {
 	if n == 0 {
@@ -62,11 +54,7 @@ func (p *pile) place(c *chunk, cursors []uint32) {
 		copy(hashes[at:], c.hashes[:c.n])
 		copy(p.values[at*width:], c.values[:c.n*width])
 	case width == 0:
-		for i, hash := range c.hashes[:len(groups)] {
-			cursor := &cursors[groups[i]]
-			hashes[*cursor] = hash
-			*cursor++
-		}
+		placeHashes(hashes, cursors, c.hashes[:c.n], groups)
 	default:
 		for i, hash := range c.hashes[:len(groups)] {
 			at := int(cursors[groups[i]])
@@ -75,6 +63,23 @@ func (p *pile) place(c *chunk, cursors []uint32) {
 			for j := range width {
 				p.values[at*width+j] = c.values[i*width+j]
 			}
+		}
+	}
+}
+
+func placeHashes(dst []uint64, cursors []uint32, hashes []uint64, groups []uint32) {
+	for from := 0; from < len(groups); from += stretch {
+		if isRun(groups[from:]) {
+			cursor := &cursors[groups[from]]
+			run := [stretch]uint64(hashes[from:]) // by way of the stack, which needs no call
+			*(*[stretch]uint64)(dst[*cursor:]) = run
+			*cursor += stretch
+			continue
+		}
+		for i := from; i < min(from+stretch, len(groups)); i++ {
+			cursor := &cursors[groups[i]]
+			dst[*cursor] = hashes[i]
+			*cursor++
 		}
 	}
 }

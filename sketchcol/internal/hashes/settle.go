@@ -18,8 +18,12 @@ func (a *accumulator) settle(workers int) error {
 	if a.pile.exists() {
 		return nil
 	}
-	a.pile = newPile(len(a.ceilings), a.log.entries, a.log.width)
-	tasks := a.log.entries/taskEntries + 1
+	entries := a.log.entries
+	for group := range uint32(len(a.ceilings)) {
+		entries += int(a.thetaEntries(group))
+	}
+	a.pile = newPile(len(a.ceilings), entries, a.log.width)
+	tasks := entries/taskEntries + 1
 	err := a.scatter(workers)
 	if err == nil {
 		err = a.share.Add(a.pile.bytes() + a.scratchBytes(max(min(workers, tasks), 1)) - a.logBytes(0))
@@ -38,11 +42,16 @@ func (a *accumulator) settle(workers int) error {
 	return errors.Join(err, a.charge(0))
 }
 
+// thetaEntries is 1 when a group is a sample, whose row ends with its theta, and otherwise 0.
+func (a *accumulator) thetaEntries(group uint32) uint32 {
+	return uint32(hashsort.Below(a.ceilings[group], MaxTheta))
+}
+
 // startingIn returns the runs, laid end to end by offsets, that start in a task's stretch of entries.
-func startingIn(offsets []uint32, task, stretch int) (from, to int) {
+func startingIn(offsets []uint32, task, entries int) (from, to int) {
 	starts := offsets[:len(offsets)-1]
-	from, _ = slices.BinarySearch(starts, uint32(task*stretch))
-	to, _ = slices.BinarySearch(starts, uint32((task+1)*stretch))
+	from, _ = slices.BinarySearch(starts, uint32(task*entries))
+	to, _ = slices.BinarySearch(starts, uint32((task+1)*entries))
 	return from, to
 }
 
@@ -91,6 +100,7 @@ func (a *accumulator) scatter(workers int) error {
 			cursor := &cursorsOf(part)[group]
 			*cursor, at = at, at+*cursor
 		}
+		at += a.thetaEntries(uint32(group))
 	}
 	a.pile.starts[groups] = at
 	return parallel.Do(parts, parts, func(_, part int) error {
@@ -99,17 +109,7 @@ func (a *accumulator) scatter(workers int) error {
 	})
 }
 
-func (c *chunk) count(counts []uint32) {
-	if !c.mixed {
-		counts[c.only] += uint32(c.n)
-		return
-	}
-	for _, group := range c.groups[:c.n] {
-		counts[group]++
-	}
-}
-
-// sortGroups turns the entries of some groups into their sets. Some entries may have passed a ceiling
+// sortGroups turns the entries of some groups into their rows. Some entries may have passed a ceiling
 // that has since come down.
 func (a *accumulator) sortGroups(from, to uint32) {
 	p, size := &a.pile, a.sketchType.Size
@@ -117,7 +117,7 @@ func (a *accumulator) sortGroups(from, to uint32) {
 	defer sorter.Return()
 	defer summerPool.Put(summer)
 	for group := from; group < to; group++ {
-		hashes, values := p.entries(group, p.room(group))
+		hashes, values := p.entries(group, p.room(group)-int(a.thetaEntries(group)))
 		if p.width > 0 {
 			summer.remember(hashes)
 		}
@@ -128,7 +128,12 @@ func (a *accumulator) sortGroups(from, to uint32) {
 		if p.width > 0 {
 			summer.sum(keys, values, p.width)
 		}
-		p.counts[group] = uint32(len(keys))
+		if p.counts[group] = uint32(len(keys)); a.ceilings[group] < MaxTheta {
+			// The theta has the place that was kept for it, or that of a hash that was trimmed off.
+			at := int(p.starts[group]) + len(keys)
+			p.hashes[at] = a.ceilings[group] | thetaFlag
+			clear(p.values[at*p.width:][:p.width])
+		}
 	}
 }
 

@@ -246,12 +246,13 @@ func (t *table) compare(a *accumulator) error {
 	if err != nil {
 		return err
 	}
+	viewed := setsOf(must(a.View(groups)))
 	for row, got := range setsOf(emitted) {
 		want := Set{}
 		if int(groups[row]) < len(t.byGroup) {
 			want = naiveUnion(t.byGroup[groups[row]], t.sketchType.Size, t.sketchType.Width)
 		}
-		if !equalSets(&got, &want) {
+		if !equalSets(&got, &want) || !equalSets(&viewed[row], &want) {
 			return fmt.Errorf("group %d has %d hashes below %#x, want %d below %#x, or they differ", groups[row], len(got.Hashes), got.Theta(), len(want.Hashes), want.Theta())
 		}
 		if err := checkRow(emitted, row, &got, make([]float64, t.sketchType.Width)); err != nil {
