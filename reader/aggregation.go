@@ -22,6 +22,12 @@ type aggregation struct {
 	limits  []*aggregate.Limits
 	summary Summary
 	workers []*grouper
+
+	// contest is set when the groups will be finished here. uncut holds its metric's guess while the
+	// scan runs under cut limits, and leaders then holds the only groups that can be in the result.
+	contest contest
+	uncut   *aggregate.Limits
+	leaders []uint32
 }
 
 func (p *Plan) newAggregation(ctx context.Context, budget *memory.Budget) *aggregation {
@@ -81,7 +87,7 @@ func (a *aggregation) scan(pieces []piece) error {
 		return err
 	}
 	for chosen := a.plan.grouping.everyMetric(); ; chosen = guessed {
-		if err := a.pass(morsels, chosen, false); err != nil {
+		if err := a.pass(morsels, chosen); err != nil {
 			return err
 		}
 		var err error
@@ -95,13 +101,18 @@ func (a *aggregation) pilot(morsels []morsel, guessed []int) error {
 	if len(guessed) == 0 {
 		return nil
 	}
-	if err := a.pass(morsels, guessed, true); err != nil {
+	if err := a.pass(morsels, guessed); err != nil {
 		return err
 	}
 	for _, i := range guessed {
 		limits, err := a.plan.grouping.metrics[i].Guesser.Guess(a.accumulator(a.totals, i))
 		if err != nil {
 			return err
+		}
+		if c := a.contest; c.ranker != nil && c.metric == i {
+			if cut := c.ranker.Cut(a.totals[i], limits, c.n); cut != nil {
+				a.uncut, limits = limits, cut
+			}
 		}
 		a.restart(i, limits)
 	}
@@ -111,16 +122,26 @@ func (a *aggregation) pilot(morsels []morsel, guessed []int) error {
 // inDoubt returns the metrics that must be scanned again, and gives them wider limits.
 func (a *aggregation) inDoubt(guessed []int) (again []int, err error) {
 	for _, i := range guessed {
-		wider, err := a.plan.grouping.metrics[i].Guesser.Confirm(a.accumulator(a.totals, i))
+		doubted, err := a.confirm(i)
 		if err != nil {
 			return nil, err
 		}
-		if wider != nil {
-			a.restart(i, wider)
+		if doubted {
 			again = append(again, i)
 		}
 	}
 	return again, nil
+}
+
+func (a *aggregation) confirm(i int) (again bool, err error) {
+	if a.uncut != nil && a.contest.metric == i {
+		return a.settleContest()
+	}
+	wider, err := a.plan.grouping.metrics[i].Guesser.Confirm(a.accumulator(a.totals, i))
+	if wider != nil {
+		a.restart(i, wider)
+	}
+	return wider != nil, err
 }
 
 func (a *aggregation) restart(i int, limits *aggregate.Limits) {
@@ -129,12 +150,12 @@ func (a *aggregation) restart(i int, limits *aggregate.Limits) {
 }
 
 // pass adds every morsel into the totals of the chosen metrics.
-func (a *aggregation) pass(morsels []morsel, chosen []int, pilot bool) error {
+func (a *aggregation) pass(morsels []morsel, chosen []int) error {
 	for len(a.workers) < min(a.plan.options.Workers, len(morsels)) {
 		a.workers = append(a.workers, a.newGrouper())
 	}
 	for _, w := range a.workers {
-		w.begin(chosen, pilot)
+		w.begin(chosen)
 	}
 	inOrder := sequencer{aggregation: a, waiting: make([][]aggregate.Accumulator, len(morsels))}
 	defer inOrder.release()

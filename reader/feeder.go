@@ -50,10 +50,10 @@ func (f *feeder) enter(n *narrower, p part, rows *mask) error {
 	return err
 }
 
-// sieveMask sets out to the rows from from up to to that can change one group.
-func (f *feeder) sieveMask(out *mask, from, to int, group uint32) {
+// sieveMask sets out to the rows from from up to to whose gates are within a limit.
+func (f *feeder) sieveMask(out *mask, from, to int, limit byte) {
 	out.slice(f.rows, from, to)
-	if limit := f.limits.Of(group); f.gates != nil && limit != aggregate.Open {
+	if f.gates != nil && limit != aggregate.Open {
 		kernel.KeepAtMost(out.words, f.gates[out.base()-f.rows.base():to-f.rows.base()], limit)
 	}
 }

@@ -20,7 +20,7 @@ func (a *aggregation) finish(yield func(*column.Batch) error) error {
 			return err
 		}
 	}
-	groups, err := a.keep(a.keys.Sorted())
+	groups, err := a.keep(a.candidates())
 	if err != nil {
 		return err
 	}

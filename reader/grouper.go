@@ -24,7 +24,8 @@ type grouper struct {
 	feeders      []*feeder
 	accumulators []aggregate.Accumulator
 	chosen       []int
-	pilot        bool
+	// sampling says that every chosen metric limits every group, so that a group whose rows are all skipped may go unseen.
+	sampling bool
 
 	part    part
 	batches picker
@@ -46,10 +47,12 @@ func (a *aggregation) newGrouper() *grouper {
 }
 
 // begin starts a pass for the chosen metrics.
-func (w *grouper) begin(chosen []int, pilot bool) {
-	w.chosen, w.pilot, w.summary = chosen, pilot, Summary{}
+func (w *grouper) begin(chosen []int) {
+	w.chosen, w.sampling, w.summary = chosen, len(chosen) > 0, Summary{}
 	for _, i := range chosen {
-		w.feeders[i].setLimits(w.run.limits[i])
+		limits := w.run.limits[i]
+		w.feeders[i].setLimits(limits)
+		w.sampling = w.sampling && limits != nil && limits.Others != aggregate.Open
 	}
 }
 
@@ -103,7 +106,7 @@ func (w *grouper) addRange(rows *mask, from, to int) error {
 	switch keys := len(w.keyVectors); {
 	case keys == 0 || keys == 1 && w.inBucket:
 		return w.addToOneGroup(from, to)
-	case w.pilot:
+	case w.sampling:
 		return w.addSample(from, to)
 	}
 	return w.batches.each(rows, from, to, func(batch column.Selection) error {
@@ -130,16 +133,16 @@ func (w *grouper) addToOneGroup(from, to int) error {
 		if err != nil {
 			break
 		}
-		w.feeders[i].sieveMask(&w.sieved, from, to, group.Only)
+		w.feeders[i].sieveMask(&w.sieved, from, to, w.run.limits[i].Of(group.Only))
 		err = w.batches.each(&w.sieved, from, to, func(batch column.Selection) error { return w.feed(i, batch, group) })
 	}
 	return err
 }
 
-// addSample serves the pilot, whose one limit lets it sieve first and find the groups of few rows.
+// addSample serves a pilot or a contest, whose highest limit lets it sieve first and find the groups of few rows.
 func (w *grouper) addSample(from, to int) error {
 	for _, i := range w.chosen {
-		w.feeders[i].sieveMask(&w.sieved, from, to, 0)
+		w.feeders[i].sieveMask(&w.sieved, from, to, w.run.limits[i].Others)
 		err := w.batches.each(&w.sieved, from, to, func(batch column.Selection) error {
 			batch, groups, err := w.assign(batch)
 			if err != nil {

@@ -25,6 +25,7 @@ type grouping struct {
 	// results names the keys and then the metrics, for the programs below to read.
 	results                   *scope
 	condition, order, outputs *expr.Program
+	contest                   contest
 }
 
 func (g *grouping) everyMetric() []int {
@@ -83,6 +84,9 @@ func (p *Plan) planGrouping() error {
 	}
 	if g.order, err = g.results.compileOrder(order); err != nil {
 		return err
+	}
+	if len(order) > 0 {
+		g.contest = p.planContest(order[0])
 	}
 	if g.outputs, err = g.results.compile(outputs...); err != nil {
 		return err

@@ -39,6 +39,7 @@ func (p *Plan) runSegments(ctx context.Context, budget *memory.Budget, segments 
 	}
 	a := p.newAggregation(ctx, budget)
 	defer a.release()
+	a.contest = p.grouping.contest
 	if err := a.scan(pieces); err != nil {
 		return Summary{}, err
 	}
@@ -50,7 +51,11 @@ func (p *Plan) above(ctx context.Context, budget *memory.Budget, innermost strea
 	if p.source == nil {
 		return innermost
 	}
-	source := p.source.above(ctx, budget, innermost)
+	return p.over(ctx, budget, p.source.above(ctx, budget, innermost))
+}
+
+// over returns p's result, given the rows that it reads.
+func (p *Plan) over(ctx context.Context, budget *memory.Budget, source stream) stream {
 	return func(yield func(*column.Batch) error) (Summary, error) {
 		if p.listing != nil {
 			return p.listStream(ctx, budget, source, yield)
@@ -69,7 +74,7 @@ func (p *Plan) aggregateStream(ctx context.Context, budget *memory.Budget, sourc
 	defer a.release()
 	w := a.newGrouper()
 	a.workers = []*grouper{w}
-	w.begin(p.grouping.everyMetric(), false)
+	w.begin(p.grouping.everyMetric())
 	read, err := source(func(batch *column.Batch) error { return w.add(p.pieceOf(batch)) })
 	if err == nil {
 		err = a.collect()

@@ -37,3 +37,17 @@ type Guesser interface {
 	// otherwise the limits to scan again with, Open for each group that was in doubt.
 	Confirm(scanned Accumulator) (*Limits, error)
 }
+
+// Ranker is a Guesser that serves a query for the n groups of highest estimate. A group that is not
+// full under some limit cannot have an estimate above a bound, so once n groups are known to beat
+// that bound, no other needs finishing.
+type Ranker interface {
+	Guesser
+	// Cut lowers the limits that Guess returned, Others too, to one under which n groups should be
+	// full. It returns nil when the pilot saw too few large groups.
+	Cut(pilot Accumulator, guessed *Limits, n int) *Limits
+	// Leaders returns groups whose states equal those of the full merge, n of which have an estimate
+	// more than 1 above that of any group left out. It returns nil if the limits were too tight for
+	// that. Only the leaders may then be emitted.
+	Leaders(scanned Accumulator, n int) ([]uint32, error)
+}

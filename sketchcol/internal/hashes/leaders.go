@@ -1,0 +1,120 @@
+package hashes
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/parallel"
+)
+
+// cutMargin is in standard deviations of the nth group's sample. The nth largest of many noisy counts
+// is already on the high side, and a miss costs a scan of everything.
+const cutMargin = 3.5
+
+// Cut implements aggregate.Ranker.
+func (g guesser) Cut(pilot aggregate.Accumulator, guessed *aggregate.Limits, n int) *aggregate.Limits {
+	a := pilot.(*accumulator)
+	if n > len(a.ceilings) {
+		return nil
+	}
+	var limits []byte
+	for group, ceiling := range a.ceilings {
+		// Fewer than the margin squared can give only Open, and most groups have fewer.
+		if count := int(a.pile.counts[group]); count > 3 {
+			limits = append(limits, g.limitFrom(count, ceiling, cutMargin))
+		}
+	}
+	if slices.Sort(limits); n > len(limits) || limits[n-1] == aggregate.Open {
+		return nil
+	}
+	cut := &aggregate.Limits{ByGroup: make([]byte, len(guessed.ByGroup)), Others: limits[n-1]}
+	for group, limit := range guessed.ByGroup {
+		cut.ByGroup[group] = min(limit, cut.Others)
+	}
+	return cut
+}
+
+// Leaders implements aggregate.Ranker. A group that has at most size hashes below its limit either
+// is exact, or keeps size hashes under a theta above the limit, or keeps fewer under a row's theta
+// above the limit. Each way its estimate is at most size over the limit's fraction.
+func (g guesser) Leaders(scanned aggregate.Accumulator, n int) ([]uint32, error) {
+	a := scanned.(*accumulator)
+	if err := a.dropUnfilled(); err != nil {
+		return nil, err
+	}
+	if err := a.settle(a.resources.Workers); err != nil {
+		return nil, err
+	}
+	estimate := func(count int, theta uint64) float64 { return float64(count) / (float64(theta) / hashSpace) }
+	var leaders []uint32
+	var estimates []float64
+	bound := estimate(g.size, ceilingOf(a.resources.Limits.Others))
+	for group, ceiling := range a.ceilings {
+		if first := a.firstCeiling(uint32(group)); ceiling < first {
+			leaders, estimates = append(leaders, uint32(group)), append(estimates, estimate(int(a.pile.counts[group]), max(ceiling, 1)))
+		} else {
+			bound = max(bound, estimate(g.size, first))
+		}
+	}
+	if slices.Sort(estimates); n > len(leaders) || estimates[len(estimates)-n] <= math.Ceil(bound)+2 {
+		return nil, nil
+	}
+	return leaders, nil
+}
+
+// dropUnfilled takes out of the log the groups that have too few entries to lower their ceilings,
+// which spares sorting them.
+func (a *accumulator) dropUnfilled() error {
+	if err := a.reopen(); err != nil {
+		return err
+	}
+	groups, parts := len(a.ceilings), max(min(a.resources.Workers, a.log.entries/max(4*taskEntries, len(a.ceilings))), 1)
+	memory := countPool.get(groups * parts)
+	defer countPool.put(memory)
+	clear(*memory)
+	eachChunk := func(visit func(part int, c *chunk)) error {
+		return parallel.Do(parts, parts, func(_, part int) error {
+			a.log.eachInPart(part, parts, func(c *chunk) { visit(part, c) })
+			return nil
+		})
+	}
+	err := eachChunk(func(part int, c *chunk) { c.count((*memory)[part*groups:]) })
+	keep := (*memory)[:groups]
+	for group := range keep {
+		count := 0
+		for part := range parts {
+			count += int((*memory)[part*groups+group])
+		}
+		if keep[group] = 0; count > a.sketchType.Size || a.ceilings[group] < a.firstCeiling(uint32(group)) {
+			keep[group] = 1
+		}
+	}
+	err = errors.Join(err, eachChunk(func(_ int, c *chunk) { c.retain(keep, a.log.width) }))
+	thinned := a.log
+	a.log = entryLog{width: thinned.width}
+	a.log.take(&thinned)
+	return errors.Join(err, a.charge(0))
+}
+
+// retain keeps the entries of the groups for which keep is 1 rather than 0.
+func (c *chunk) retain(keep []uint32, width int) {
+	if !c.mixed {
+		c.n *= int(keep[c.only])
+		return
+	}
+	kept := 0
+	for i, group := range c.groups[:c.n] {
+		// Most are dropped, and then their hashes need not be fetched.
+		if keep[group] == 0 {
+			continue
+		}
+		c.hashes[kept], c.groups[kept] = c.hashes[i], group
+		for j := range width {
+			c.values[kept*width+j] = c.values[i*width+j]
+		}
+		kept++
+	}
+	c.n = kept
+}
