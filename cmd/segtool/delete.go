@@ -6,20 +6,23 @@ import (
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/druid/native"
+	"github.com/ogham/ogham/druid/sql"
 	"github.com/ogham/ogham/query"
 )
 
 type deleteCommand struct {
 	tableArgs
-	Filter string `required:"" placeholder:"JSON" help:"One of Druid's native filters, or a file that holds one."`
+	Where  string `xor:"rows" required:"" placeholder:"CONDITION" help:"A condition in SQL."`
+	Filter string `xor:"rows" required:"" placeholder:"JSON" help:"One of Druid's native filters, or a file that holds one."`
 	DryRun bool   `help:"Count the rows, and remove none."`
 }
 
 func (deleteCommand) Help() string {
 	return `Rows for which the filter is unknown, as a test of a null is, stay. A column that the table lacks is an error.
 
-Example:
+Examples:
 
+	segtool delete data --table views --where "tenant = 'acme'" --dry-run
 	segtool delete data --table views --filter '{"type": "selector", "dimension": "tenant", "value": "acme"}'`
 }
 
@@ -52,18 +55,27 @@ func (cmd *deleteCommand) count(c *console, store *ogham.Store) error {
 	return err
 }
 
-func (cmd *deleteCommand) filter(c *console, store *ogham.Store) (query.Expr, error) {
+func (cmd *deleteCommand) filter(c *console, store *ogham.Store) (filter query.Expr, err error) {
 	columns, err := store.Describe(query.From(cmd.Table))
-	name, text := "--filter", []byte(cmd.Filter)
-	if err == nil && !strings.HasPrefix(strings.TrimSpace(cmd.Filter), "{") {
-		name, text, err = c.readDocument(cmd.Filter, native.MaxBytes)
+	if err != nil {
+		return filter, err
+	}
+	name := "--filter"
+	switch {
+	case cmd.Filter == "":
+		name = "--where"
+		filter, err = sql.Scope{Columns: columns}.Filter(cmd.Where)
+	case strings.HasPrefix(strings.TrimSpace(cmd.Filter), "{"):
+		filter, err = native.ParseFilter([]byte(cmd.Filter), columns)
+	default:
+		var text []byte
+		if name, text, err = c.readDocument(cmd.Filter, native.MaxBytes); err != nil {
+			return filter, err
+		}
+		filter, err = native.ParseFilter(text, columns)
 	}
 	if err != nil {
-		return query.Expr{}, err
+		err = fmt.Errorf("%s: %w", name, err)
 	}
-	filter, err := native.ParseFilter(text, columns)
-	if err != nil {
-		return query.Expr{}, fmt.Errorf("%s: %w", name, err)
-	}
-	return filter, nil
+	return filter, err
 }

@@ -53,16 +53,18 @@ func (cmd *demoCommand) Run(c *console) error {
 		}
 		defer os.RemoveAll(dir)
 	}
-	csv, watched := generateViews()
-	c.printf("Generated %s of CSV: who watched which of %d shows, over %d days.", byteSize(int64(csv.Len())), len(demoShows), demoDays)
 	return storeArg{dir}.write(func(store *ogham.Store) error {
-		plan, start := demoPlan, time.Now()
-		plan.Tx.Mode = ogham.RefuseOccupied
-		report, err := ingest.Run(c.ctx, store, plan, ingest.Source{Name: "views.csv", Reader: csv})
+		if _, err := store.Table(demoPlan.Table); err == nil {
+			return fmt.Errorf("%s already has a table named %s, and the demo would add made-up events to it", dir, demoPlan.Table)
+		}
+		csv, watched := generateViews()
+		c.printf("Generated %s of CSV: who watched which of %d shows, over %d days.", byteSize(int64(csv.Len())), len(demoShows), demoDays)
+		start := time.Now()
+		report, err := ingest.Run(c.ctx, store, demoPlan, ingest.Source{Name: "views.csv", Reader: csv})
 		if err != nil {
 			return err
 		}
-		printIngestion(c, plan.Table, report)
+		printIngestion(c, demoPlan.Table, report)
 		c.printf("That took %v. Each row holds a Theta sketch of its viewers, and no ids.", time.Since(start).Round(time.Millisecond))
 		return askOverlap(c, store, watched)
 	})

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"reflect"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -41,11 +43,22 @@ func main() {
 	os.Exit(run(newConsole(ctx, os.Stdin, os.Stdout, os.Stderr), os.Args[1:]))
 }
 
+// grammarFor returns the named command alone, or else all of them. Kong takes longer to read every
+// command's flags than a small query takes to run.
+func grammarFor(name string) any {
+	for field := range reflect.TypeFor[commands]().Fields() {
+		if strings.ToLower(field.Name) == name {
+			return reflect.New(reflect.StructOf([]reflect.StructField{field})).Interface()
+		}
+	}
+	return &commands{}
+}
+
 func run(c *console, args []string) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	parser := kong.Must(&commands{}, kong.Name("segtool"), kong.Writers(c.out, c.errs),
+	parser := kong.Must(grammarFor(args[0]), kong.Name("segtool"), kong.Writers(c.out, c.errs),
 		kong.Description("Load, query, inspect and maintain Ogham stores."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	command, err := parser.Parse(args)

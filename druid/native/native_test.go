@@ -15,6 +15,7 @@ import (
 	"github.com/ogham/ogham/druid/native"
 	"github.com/ogham/ogham/druid/spec"
 	"github.com/ogham/ogham/ingest"
+	"github.com/ogham/ogham/query"
 )
 
 // load ingests a file by a spec.
@@ -251,6 +252,24 @@ func TestRefusalsNameTheirPlace(t *testing.T) {
 		err := native.Run(t.Context(), store, []byte(complete(query)), &out)
 		if _, located := errors.AsType[*native.Error](err); !located || !strings.HasPrefix(err.Error(), want) || out.Len() > 0 {
 			t.Errorf("%.200s\n got %v and %d bytes\nwant %s", query, err, out.Len(), want)
+		}
+	}
+}
+
+func TestALoneFilterRefusesAnUnknownColumn(t *testing.T) {
+	store := eventStore(t)
+	columns, err := store.Describe(query.From("events"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	filter, err := native.ParseFilter([]byte(`{"type": "selector", "dimension": "user", "value": "bob"}`), columns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, scanned(t, store.View(filter), `"columns": ["id"]`), "[2, 5]")
+	for _, text := range []string{`{"type": "null", "column": "usr"}`, `{"type": "expression", "expression": "isnull(usr)"}`} {
+		if _, err := native.ParseFilter([]byte(text), columns); err == nil || !strings.Contains(err.Error(), `no column "usr"; did you mean "user"?`) {
+			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }
