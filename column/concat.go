@@ -17,10 +17,12 @@ func Concat(t Type, parts ...*Vector) (*Vector, error) {
 	if slices.ContainsFunc(parts, func(v *Vector) bool { return v.Nulls != nil }) {
 		out.Nulls = []bool{}
 	}
-	if t.Kind == String {
-		out.Dict = &Dictionary{}
-	}
 	values := 0
+	for _, v := range parts {
+		values += v.Values()
+	}
+	out.reserve(values)
+	values = 0
 	for _, v := range parts {
 		n := v.Values()
 		if out.Offsets != nil {
@@ -41,6 +43,17 @@ func Concat(t Type, parts ...*Vector) (*Vector, error) {
 	return out, nil
 }
 
+func (v *Vector) reserve(values int) {
+	switch kind := v.Type.Kind; {
+	case kind.Integral():
+		v.Longs = slices.Grow(v.Longs, values)
+	case kind.Real():
+		v.Doubles = slices.Grow(v.Doubles, values)
+	case kind == String:
+		v.Codes, v.Dict = slices.Grow(v.Codes, values), &Dictionary{}
+	}
+}
+
 func (v *Vector) appendValues(src *Vector, n int) {
 	switch kind := v.Type.Kind; {
 	case kind.Integral():
@@ -58,7 +71,6 @@ func (v *Vector) appendValues(src *Vector, n int) {
 }
 
 func (v *Vector) appendStrings(src *Vector, n int) {
-	v.Codes = slices.Grow(v.Codes, n)
 	if src.Dict.Len() > 4*n {
 		for i := range n {
 			v.Codes = append(v.Codes, v.Dict.Append(src.Text(i)))
@@ -76,44 +88,56 @@ func (v *Vector) appendStrings(src *Vector, n int) {
 
 func concatSketches(t Type, parts []*Vector) (*Vector, error) {
 	out := &Vector{Type: t}
-	to, width := &out.Entries, t.Sketch.Width
-	offsets, total := []uint32{0}, uint32(0)
-	var reals RealSlice
 	gated := true
 	for _, v := range parts {
-		from := &v.Entries
-		for row := range v.Len {
-			start, end := from.Starts[row], from.Ends[row]
-			total += end - start
-			offsets = append(offsets, total)
-			if start == end {
-				continue
-			}
-			switch t.Sketch.EntryBytes {
-			case 8:
-				to.Hashes = append(to.Hashes, make([]uint64, end-start)...)
-				if err := from.ReadHashes(to.Hashes[total-(end-start):], int(start)); err != nil {
-					return nil, err
-				}
-			case 4:
-				to.Coupons = append(to.Coupons, from.Coupons[start:end]...)
-			}
-			if width > 0 {
-				at := Selection{From: int(start) * width, To: int(end) * width}
-				reals = append(reals, make([]float64, at.Len())...)
-				if err := from.Reals.ReadReals(reals[len(reals)-at.Len():], at); err != nil {
-					return nil, err
-				}
-			}
-		}
-		gated = gated && (from.Gates != nil || v.Len == 0)
-		to.Gates = append(to.Gates, from.Gates...)
 		out.Len += v.Len
+		gated = gated && (v.Entries.Gates != nil || v.Len == 0)
 	}
-	if !gated {
-		to.Gates = nil
+	to, offsets, total := &out.Entries, make([]uint32, 1, out.Len+1), 0
+	for _, v := range parts {
+		for row, start := range v.Entries.Starts[:v.Len] {
+			total += int(v.Entries.Ends[row] - start)
+			offsets = append(offsets, uint32(total))
+		}
+		if gated {
+			to.Gates = append(slices.Grow(to.Gates, out.Len-len(to.Gates)), v.Entries.Gates[:v.Len]...)
+		}
 	}
-	to.Reals = reals
 	to.SetOffsets(offsets)
+	switch to.Reals = make(RealSlice, total*t.Sketch.Width); t.Sketch.EntryBytes {
+	case 8:
+		to.Hashes = make([]uint64, total)
+	case 4:
+		to.Coupons = make([]uint32, total)
+	}
+	for _, v := range parts {
+		if err := to.copyRows(offsets, &v.Entries, v.Len, t.Sketch); err != nil {
+			return nil, err
+		}
+		offsets = offsets[v.Len:]
+	}
 	return out, nil
+}
+
+// copyRows copies n rows to their offsets in e, together if they are adjacent.
+func (e *Entries) copyRows(offsets []uint32, from *Entries, n int, t SketchType) (err error) {
+	step := 1
+	if from.Adjacent {
+		step = n
+	}
+	for row := 0; row < n && err == nil; row += step {
+		start, at, end := int(from.Starts[row]), int(offsets[row]), int(offsets[row+step])
+		switch {
+		case at == end:
+			continue
+		case t.EntryBytes == 8:
+			err = from.ReadHashes(e.Hashes[at:end], start)
+		case t.EntryBytes == 4:
+			copy(e.Coupons[at:end], from.Coupons[start:start+end-at])
+		}
+		if t.Width > 0 && err == nil {
+			err = from.Reals.ReadReals(e.Reals.(RealSlice)[at*t.Width:end*t.Width], Selection{From: start * t.Width, To: (start + end - at) * t.Width})
+		}
+	}
+	return err
 }
