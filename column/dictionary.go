@@ -1,6 +1,9 @@
 package column
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Dictionary is a list of strings held in one block of bytes, at most 4 GiB. The zero value is empty.
 type Dictionary struct {
@@ -32,6 +35,22 @@ func (d *Dictionary) At(i int) string {
 	}
 	value := d.data[from:d.ends[i]]
 	return unsafe.String(unsafe.SliceData(value), len(value))
+}
+
+// Head returns the first 8 bytes of value i, big-endian and padded with zeros, and the value's length.
+// Heads that differ compare as their values do.
+func (d *Dictionary) Head(i int) (head uint64, length int) {
+	var from uint32
+	if i > 0 {
+		from = d.ends[i-1]
+	}
+	rest, length := d.data[from:], int(d.ends[i]-from)
+	if len(rest) < 8 {
+		var padded [8]byte
+		copy(padded[:], rest)
+		rest = padded[:]
+	}
+	return binary.BigEndian.Uint64(rest) &^ (^uint64(0) >> (8 * uint(length))), length
 }
 
 // Append copies a value in and returns its position.

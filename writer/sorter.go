@@ -18,8 +18,9 @@ type sorter struct {
 
 	table *groupby.Table // nil when empty
 	// held only counts. A limit would refuse rows half way through, when sealing is the answer.
-	held  *memory.Budget
-	scale scale
+	held     *memory.Budget
+	expected int // groups in the next table
+	scale    scale
 	// ordered is true while no first key has been below the one before it, which is latest.
 	ordered bool
 	latest  int64
@@ -87,6 +88,7 @@ func (s *sorter) group(r rows) error {
 	if s.table == nil {
 		s.held = new(memory.Budget)
 		s.table = groupby.NewTable(s.plan.keyKinds(), s.plan.aggregators, aggregate.Resources{Budget: s.held, Workers: s.workers}, !s.plan.KeepRows)
+		s.table.Expect(s.expected)
 	}
 	return s.table.Add(r.keys, r.states, r.n)
 }
@@ -97,6 +99,10 @@ func (s *sorter) seal() error {
 		return err
 	}
 	table, fields := s.table, s.fields
+	// The next table is likely to be as large, but must not start out nearly full.
+	if s.expected = table.Len() + table.Len()/16; s.holds(s.limits.table / 2) {
+		s.expected /= 4
+	}
 	s.table = nil
 	s.emitting.start(func() error {
 		sorted, err := emit(table)

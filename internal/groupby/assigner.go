@@ -10,6 +10,8 @@ import (
 type Assigner struct {
 	keys  *Keys
 	count int // groups seen so far
+	// alone says that no other assigner shares the keys, so it does not pay to look before adding.
+	alone bool
 
 	memos    []intern.Memo
 	valueIDs [][]uint32
@@ -65,7 +67,9 @@ func (a *Assigner) lookUp(keys []*column.Vector, n int) ([]uint32, error) {
 	}
 	k := a.keys
 	a.groups = column.Resize(a.groups, n)
-	if !k.everyRow && a.findGroups() {
+	if a.alone {
+		intern.Forget(a.groups)
+	} else if a.findGroups() {
 		return a.groups, nil
 	}
 	k.lock.Lock()
@@ -95,7 +99,7 @@ func (a *Assigner) identify(position int, v *column.Vector) ([]uint32, error) {
 	ids, known := memo.Recall(a.valueIDs[position], v)
 	a.valueIDs[position] = ids
 	if !known {
-		if !a.findValues(position, ids, v) {
+		if a.alone || !a.findValues(position, ids, v) {
 			if err := a.addValues(position, ids, v); err != nil {
 				return nil, err
 			}

@@ -78,6 +78,19 @@ func (c *keyColumn) index(id uint32) uint32 {
 
 // ranks returns the place in sorted order of each index.
 func (c *keyColumn) ranks() []uint32 {
+	sorted := c.values.Sorted
+	if c.lists.Len() > 1 {
+		sorted = c.sortedWithLists
+	}
+	order := sorted()
+	ranks := make([]uint32, len(order))
+	for rank, index := range order {
+		ranks[index] = uint32(rank)
+	}
+	return ranks
+}
+
+func (c *keyColumn) sortedWithLists() []uint32 {
 	ids := column.Sequence(nil, c.values.Len())
 	for list := 1; list < c.lists.Len(); list++ {
 		ids = append(ids, listFlag|uint32(list))
@@ -85,9 +98,5 @@ func (c *keyColumn) ranks() []uint32 {
 	all := c.vector(ids)
 	order := column.Sequence(nil, len(ids))
 	slices.SortFunc(order, func(a, b uint32) int { return column.Compare(all, int(a), all, int(b)) })
-	ranks := make([]uint32, len(order))
-	for rank, index := range order {
-		ranks[index] = uint32(rank)
-	}
-	return ranks
+	return order
 }

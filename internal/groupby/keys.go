@@ -69,6 +69,9 @@ func (k *Keys) Sorted() []uint32 {
 			ranks[group] = rankOf[c.index(k.groups.Item(uint32(group), position))]
 			starts[ranks[group]+1]++
 		}
+		if len(ranks) == 0 || int(starts[ranks[0]+1]) == len(ranks) {
+			continue // the groups all have one value here
+		}
 		for rank := range rankOf {
 			starts[rank+1] += starts[rank]
 		}

@@ -10,6 +10,7 @@ type Table struct {
 	keys         *Keys
 	assigner     *Assigner
 	accumulators []aggregate.Accumulator
+	expected     int
 }
 
 // NewTable returns an empty table. Without rollup each row is a group of its own.
@@ -22,10 +23,18 @@ func NewTable(keyKinds []column.Kind, aggregators []*aggregate.Aggregator, resou
 		t.keys.everyRow = true
 	}
 	t.assigner = t.keys.NewAssigner()
+	t.assigner.alone = true
 	for _, aggregator := range aggregators {
 		t.accumulators = append(t.accumulators, aggregator.NewAccumulator(resources))
 	}
 	return t
+}
+
+// Expect makes an empty table take the memory for this many groups at once, rather than by doubling.
+func (t *Table) Expect(groups int) {
+	if t.expected = groups; !t.keys.everyRow {
+		t.keys.groups.Reserve(groups)
+	}
 }
 
 // Add merges n rows in. A list is one key, whole.
@@ -37,6 +46,7 @@ func (t *Table) Add(keys, states []*column.Vector, n int) error {
 	if err != nil {
 		return err
 	}
+	groups.Count = max(groups.Count, t.expected)
 	for i, accumulator := range t.accumulators {
 		if err := accumulator.Add(groups, states[i]); err != nil {
 			return err

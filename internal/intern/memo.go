@@ -1,26 +1,37 @@
 package intern
 
-import "github.com/ogham/ogham/column"
+import (
+	"slices"
+
+	"github.com/ogham/ogham/column"
+)
 
 // Memo remembers the id of each code of a stable dictionary, so that a value is hashed once a segment.
 type Memo struct {
-	dict  *column.Dictionary
+	dict *column.Dictionary
+	// seen counts the values that came with dict. known stays empty until they are enough to pay for filling it.
+	seen  int
 	known []uint32
 }
+
+// codesPerValue is about how many codes can be marked Missing in the time that one value is looked up.
+const codesPerValue = 16
 
 // Recall returns an id for each of v's values, in dst's memory: Missing unless it is remembered.
 // It reports whether none is Missing.
 func (m *Memo) Recall(dst []uint32, v *column.Vector) ([]uint32, bool) {
 	ids := column.Resize(dst, v.Values())
-	if v.Dict == nil || !v.Dict.Stable {
-		m.dict = nil
+	if v.Dict != m.dict {
+		m.dict, m.seen, m.known = v.Dict, 0, m.known[:0]
+	}
+	if m.seen += len(ids); v.Dict == nil || !v.Dict.Stable || m.seen < v.Dict.Len()/codesPerValue {
+		m.known = m.known[:0]
 		Forget(ids)
 		return ids, len(ids) == 0
 	}
-	if v.Dict != m.dict || len(m.known) != v.Dict.Len() {
-		m.dict, m.known = v.Dict, column.Resize(m.known, v.Dict.Len())
-		Forget(m.known)
-	}
+	had := len(m.known)
+	m.known = slices.Grow(m.known, v.Dict.Len()-had)[:v.Dict.Len()]
+	Forget(m.known[had:])
 	all := true
 	for i := range ids {
 		ids[i] = m.known[v.Codes[i]]
@@ -34,7 +45,7 @@ func (m *Memo) Recall(dst []uint32, v *column.Vector) ([]uint32, bool) {
 
 // Learn remembers the ids of the vector last given to Recall.
 func (m *Memo) Learn(ids []uint32, v *column.Vector) {
-	if m.dict == nil {
+	if len(m.known) == 0 {
 		return
 	}
 	for i, id := range ids {

@@ -6,6 +6,7 @@ package intern
 import (
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 )
 
 // Missing is the id of something that has not been added.
@@ -27,13 +28,16 @@ type slots struct {
 	used  int
 }
 
-// reserve makes room for one more id.
-func (s *slots) reserve() {
-	if 2*s.used < len(s.table) {
-		return
+// reserve makes room for n more ids.
+func (s *slots) reserve(n int) {
+	if 2*(s.used+n) > len(s.table) {
+		s.grow(s.used + n)
 	}
+}
+
+func (s *slots) grow(ids int) {
 	old := s.table
-	s.table = make([]uint64, max(16, 2*len(old)))
+	s.table = make([]uint64, max(16, 1<<bits.Len(uint(2*ids-1))))
 	s.shift = uint(64 - bits.TrailingZeros(uint(len(s.table))))
 	for _, slot := range old {
 		if slot != 0 {
@@ -44,6 +48,22 @@ func (s *slots) reserve() {
 			s.table[at] = slot
 		}
 	}
+}
+
+// block is how many are hashed, and then fetched, before any is looked for.
+const block = 256
+
+// fetch brings the hashes' slots into the cache. In a loop this plain the misses overlap, which they
+// cannot do between the mispredicted branches of probing.
+func (s *slots) fetch(hashes []uint64) {
+	if len(s.table) <= 1<<12 {
+		return
+	}
+	var sum uint64
+	for _, hash := range hashes {
+		sum += s.table[s.start(hash)]
+	}
+	runtime.KeepAlive(sum)
 }
 
 func (s *slots) start(hash uint64) int { return int(hash >> (s.shift & 63)) }

@@ -17,38 +17,56 @@ func (t *Tuples) Bytes() int { return 8*len(t.slots.table) + 4*cap(t.items) }
 // Item returns one position of a tuple.
 func (t *Tuples) Item(id uint32, position int) uint32 { return t.items[int(id)*t.Width+position] }
 
+// Reserve makes room for n more tuples to be added.
+func (t *Tuples) Reserve(n int) {
+	t.slots.reserve(n)
+	t.reserveItems(n)
+}
+
+func (t *Tuples) reserveItems(n int) {
+	if need := len(t.items) + n*t.Width; need > cap(t.items) {
+		t.items = append(make([]uint32, 0, max(need, 2*cap(t.items))), t.items...)
+	}
+}
+
 // Find sets the id of each row, or Missing, and reports whether it found them all.
 func (t *Tuples) Find(ids []uint32, columns [][]uint32) bool {
-	all := true
-	for row := range ids {
-		ids[row] = Missing
-		if t.count > 0 {
-			ids[row], _ = t.probe(hashRow(columns, row), columns, row)
+	Forget(ids)
+	if t.count == 0 {
+		return len(ids) == 0
+	}
+	return t.resolve(ids, columns, false)
+}
+
+// Add sets the id of each row whose id is Missing, giving new tuples the next ids.
+func (t *Tuples) Add(ids []uint32, columns [][]uint32) { t.resolve(ids, columns, true) }
+
+func (t *Tuples) resolve(ids []uint32, columns [][]uint32, add bool) (all bool) {
+	var scratch [block]uint64
+	all = true
+	for first := 0; first < len(ids); first += block {
+		hashes := scratch[:min(block, len(ids)-first)]
+		if hashRows(hashes, columns, first); add {
+			t.Reserve(len(hashes))
 		}
-		all = all && ids[row] != Missing
+		t.slots.fetch(hashes)
+		for i, hash := range hashes {
+			if row := first + i; ids[row] == Missing {
+				id, at := t.probe(hash, columns, row)
+				if id == Missing && add {
+					id = t.Append(columns, row)
+					t.slots.put(at, hash, id)
+				}
+				ids[row], all = id, all && id != Missing
+			}
+		}
 	}
 	return all
 }
 
-// Add sets the id of each row whose id is Missing, giving new tuples the next ids.
-func (t *Tuples) Add(ids []uint32, columns [][]uint32) {
-	for row, id := range ids {
-		if id != Missing {
-			continue
-		}
-		t.slots.reserve()
-		hash := hashRow(columns, row)
-		id, at := t.probe(hash, columns, row)
-		if id == Missing {
-			id = t.Append(columns, row)
-			t.slots.put(at, hash, id)
-		}
-		ids[row] = id
-	}
-}
-
 // Append gives a row the next id even if it repeats another. A table is filled by Add or by Append, not both.
 func (t *Tuples) Append(columns [][]uint32, row int) uint32 {
+	t.reserveItems(1)
 	for _, items := range columns {
 		t.items = append(t.items, items[row])
 	}
@@ -56,12 +74,15 @@ func (t *Tuples) Append(columns [][]uint32, row int) uint32 {
 	return uint32(t.count - 1)
 }
 
-func hashRow(columns [][]uint32, row int) uint64 {
-	var hash uint64
-	for _, items := range columns {
-		hash = mix(hash + uint64(items[row]))
+// hashRows works a column at a time, so that no multiplication waits for the one before.
+func hashRows(hashes []uint64, columns [][]uint32, first int) {
+	clear(hashes)
+	for ; len(columns) > 0; columns = columns[min(2, len(columns)):] {
+		low, high := columns[0][first:][:len(hashes)], columns[min(1, len(columns)-1)][first:][:len(hashes)]
+		for i, hash := range hashes {
+			hashes[i] = mix(hash + uint64(low[i]) + uint64(high[i])<<32)
+		}
 	}
-	return hash
 }
 
 func (t *Tuples) probe(hash uint64, columns [][]uint32, row int) (id uint32, at int) {

@@ -1,8 +1,11 @@
 package intern
 
 import (
+	"cmp"
 	"hash/maphash"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/memory"
@@ -15,99 +18,163 @@ var textSeed = maphash.MakeSeed()
 
 // Values gives an id to each distinct scalar of one kind. It copies what it keeps.
 type Values struct {
-	kind    column.Kind
-	slots   slots
-	numbers []int64 // doubles as their order bits
-	texts   column.Dictionary
+	kind  column.Kind
+	slots slots
+	// words has a word for each id, of the same order as the values: an integer, a double's order
+	// bits, or a string's first 7 bytes above its length. So a short string is found as a number is.
+	words []int64
+	texts column.Dictionary
 }
+
+// longText is the length in the word of every string of 8 bytes or more.
+const longText = 8
 
 // NewValues returns a table that holds only null.
 func NewValues(kind column.Kind) *Values {
-	t := &Values{kind: kind}
+	t := &Values{kind: kind, words: []int64{0}}
 	if kind == column.String {
 		t.texts.Append("")
-	} else {
-		t.numbers = []int64{0}
 	}
-	t.slots.reserve()
+	t.slots.reserve(1)
 	return t
 }
 
 // Len returns the number of ids, null's included.
-func (t *Values) Len() int { return t.slots.used + 1 }
+func (t *Values) Len() int { return len(t.words) }
 
 // Bytes returns the memory in use.
-func (t *Values) Bytes() int { return 8*len(t.slots.table) + 8*cap(t.numbers) + t.texts.Bytes()*5/4 }
+func (t *Values) Bytes() int { return 8*len(t.slots.table) + 8*cap(t.words) + t.texts.Bytes()*5/4 }
 
 // Find sets the id of each value whose id is Missing, if it has one, and reports whether all then do.
 // v has the table's kind, or kind Null; ids has an item for each of its values.
 func (t *Values) Find(ids []uint32, v *column.Vector) bool {
-	all := true
-	for i, id := range ids {
-		if id == Missing {
-			ids[i], _, _ = t.probe(v, i)
-			all = all && ids[i] != Missing
-		}
-	}
+	all, _ := t.resolve(ids, v, false) // only adding can fail
 	return all
 }
 
 // Add is Find that gives new values the next ids.
 func (t *Values) Add(ids []uint32, v *column.Vector) error {
-	for i, id := range ids {
-		if id != Missing {
+	_, err := t.resolve(ids, v, true)
+	return err
+}
+
+func (t *Values) resolve(ids []uint32, v *column.Vector, add bool) (all bool, err error) {
+	if v.Type.Kind == column.Null {
+		clear(ids)
+		return true, nil
+	}
+	var words [block]int64
+	var hashes [block]uint64
+	all = true
+	for first := 0; first < len(ids); first += block {
+		part := ids[first:min(first+block, len(ids))]
+		for i := 0; v.Nulls != nil && i < len(part); i++ {
+			if v.Nulls[first+i] {
+				part[i] = NullID
+			}
+		}
+		describe(words[:len(part)], hashes[:len(part)], part, v, first)
+		t.slots.fetch(hashes[:len(part)])
+		for i := t.findFirstTry(part, &words, &hashes, 0); i < len(part); i = t.findFirstTry(part, &words, &hashes, i+1) {
+			if part[i], err = t.probe(words[i], hashes[i], v, first+i, add); err != nil {
+				return false, err
+			}
+			all = all && part[i] != Missing
+		}
+	}
+	return all, nil
+}
+
+// describe sets the word and the hash of the values from first on, at least of those that are Missing.
+func describe(words []int64, hashes []uint64, ids []uint32, v *column.Vector, first int) {
+	switch kind := v.Type.Kind; {
+	case kind == column.String:
+		for i, code := range v.Codes[first:][:len(words)] {
+			if ids[i] != Missing {
+				continue
+			}
+			head, length := v.Dict.Head(int(code))
+			word := head&^0xff ^ 1<<63 | uint64(min(length, longText))
+			if words[i], hashes[i] = int64(word), mix(word); length >= longText {
+				hashes[i] = maphash.String(textSeed, v.Dict.At(int(code)))
+			}
+		}
+		return
+	case kind.Real():
+		for i, x := range v.Doubles[first:][:len(words)] {
+			words[i] = column.OrderBits(x)
+		}
+	default:
+		copy(words, v.Longs[first:])
+	}
+	for i, word := range words {
+		hashes[i] = mix(uint64(word))
+	}
+}
+
+// findFirstTry finds values that lie in their first slot and that their word identifies. It returns
+// the first position that needs more. It calls nothing, so its state stays in registers.
+func (t *Values) findFirstTry(ids []uint32, words *[block]int64, hashes *[block]uint64, i int) int {
+	for texts := t.kind == column.String; i < len(ids); i++ {
+		if ids[i] != Missing {
 			continue
 		}
-		t.slots.reserve()
-		id, hash, at := t.probe(v, i)
-		if id == Missing {
-			id = uint32(t.Len())
-			if t.kind != column.String {
-				t.numbers = append(t.numbers, number(v, i))
-			} else if text := v.Text(i); t.texts.Bytes()+len(text) < math.MaxInt32 {
-				t.texts.Append(text)
-			} else {
-				return memory.ErrBudget
-			}
-			t.slots.put(at, hash, id)
+		id, word := uint32(t.slots.table[t.slots.start(hashes[i%block])])-1, words[i%block]
+		if id == Missing || t.words[id] != word || texts && word&longText != 0 {
+			break
 		}
 		ids[i] = id
 	}
-	return nil
+	return i
 }
 
-func number(v *column.Vector, i int) int64 {
-	if v.Type.Kind.Real() {
-		return column.OrderBits(v.Doubles[i])
-	}
-	return v.Longs[i]
-}
-
-func (t *Values) probe(v *column.Vector, i int) (id uint32, hash uint64, at int) {
-	switch {
-	case v.IsNull(i):
-		return NullID, 0, 0
-	case t.kind == column.String:
-		return t.probeText(v.Text(i))
-	}
-	n := number(v, i)
-	hash = mix(uint64(n))
-	for at = t.slots.start(hash); t.slots.table[at] != 0; at = t.slots.next(at) {
-		if id, likely := candidate(t.slots.table[at], hash); likely && t.numbers[id] == n {
-			return id, hash, at
+func (t *Values) probe(word int64, hash uint64, v *column.Vector, i int, add bool) (uint32, error) {
+	isText := t.kind == column.String
+	at := t.slots.start(hash)
+	for ; t.slots.table[at] != 0; at = t.slots.next(at) {
+		id, likely := candidate(t.slots.table[at], hash)
+		if likely && t.words[id] == word && (!isText || word&longText == 0 || t.texts.At(int(id)) == v.Text(i)) {
+			return id, nil
 		}
 	}
-	return Missing, hash, at
+	if !add {
+		return Missing, nil
+	}
+	if isText {
+		if t.texts.Bytes()+len(v.Text(i)) >= math.MaxInt32 {
+			return Missing, memory.ErrBudget
+		}
+		t.texts.Append(v.Text(i))
+	}
+	id := uint32(t.Len())
+	t.words = append(t.words, word)
+	t.slots.put(at, hash, id)
+	// A small table is kept sparse, since a value outside its first slot costs a mispredicted branch.
+	t.slots.reserve(max(1, min(3*t.slots.used, 1<<12-t.slots.used)))
+	return id, nil
 }
 
-func (t *Values) probeText(text string) (id uint32, hash uint64, at int) {
-	hash = maphash.String(textSeed, text)
-	for at = t.slots.start(hash); t.slots.table[at] != 0; at = t.slots.next(at) {
-		if id, likely := candidate(t.slots.table[at], hash); likely && t.texts.At(int(id)) == text {
-			return id, hash, at
-		}
+// Sorted returns the ids in the order of their values, null first.
+func (t *Values) Sorted() []uint32 {
+	type entry struct {
+		word int64
+		id   uint32
 	}
-	return Missing, hash, at
+	entries := make([]entry, t.Len())
+	for id, word := range t.words {
+		entries[id] = entry{word, uint32(id)}
+	}
+	slices.SortFunc(entries[NullID+1:], func(a, b entry) int {
+		if a.word != b.word || t.kind != column.String {
+			return cmp.Compare(a.word, b.word)
+		}
+		return strings.Compare(t.texts.At(int(a.id)), t.texts.At(int(b.id)))
+	})
+	ids := make([]uint32, len(entries))
+	for i, e := range entries {
+		ids[i] = e.id
+	}
+	return ids
 }
 
 // Vector returns the values with these ids. A String vector keeps ids as its codes, and shares the
@@ -122,12 +189,12 @@ func (t *Values) Vector(ids []uint32) *column.Vector {
 	case t.kind.Real():
 		v.Doubles = make([]float64, len(ids))
 		for i, id := range ids {
-			v.Doubles[i] = column.FromOrderBits(t.numbers[id])
+			v.Doubles[i] = column.FromOrderBits(t.words[id])
 		}
 	default:
 		v.Longs = make([]int64, len(ids))
 		for i, id := range ids {
-			v.Longs[i] = t.numbers[id]
+			v.Longs[i] = t.words[id]
 		}
 	}
 	for i, id := range ids {
