@@ -181,11 +181,7 @@ func (p *plan) bind(metric query.Expr) (*aggregate.Aggregator, error) {
 			return nil, err
 		}
 	}
-	aggregator, err := catalog.Bind(metric, call)
-	if err == nil && aggregator.Finish != nil {
-		return nil, fmt.Errorf("%s cannot be stored: use a sketch, or make its column a dimension", metric.Op)
-	}
-	return aggregator, err
+	return catalog.Bind(metric, call)
 }
 
 func (p *plan) checkNames() error {
