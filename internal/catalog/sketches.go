@@ -12,8 +12,9 @@ import (
 
 // sketchFunctions work alike for every family.
 var sketchFunctions = map[string]function.Definition{
-	"from_base64": defineConstant,
-	"summary":     asText(func(s family.Sketch) (string, error) { return s.String(), nil }),
+	"from_base64":   defineConstant,
+	"from_sketches": defineDecoding,
+	"summary":       asText(func(s family.Sketch) (string, error) { return s.String(), nil }),
 	"to_base64": asText(func(s family.Sketch) (string, error) {
 		data, err := s.MarshalBinary()
 		return base64.StdEncoding.EncodeToString(data), err
