@@ -21,7 +21,7 @@ func discover(ctx context.Context, plan Plan, sources []Source) (ogham.Schema, e
 		known = append(append(known, metric.Name()), metric.Columns()...)
 	}
 	for _, source := range sources {
-		err := source.use(func(file input.File) error {
+		err := source.Use(func(file input.File) error {
 			names, err := input.Discover(ctx, file, plan.Format, distinct(known))
 			known, schema.Dimensions = append(known, names...), slices.Concat(schema.Dimensions, ogham.Strings(names...))
 			return err

@@ -105,7 +105,7 @@ func load(ctx context.Context, tx *ogham.Tx, plan Plan, sources []Source) (*Repo
 		}
 	}
 	for _, source := range sources {
-		if err := source.use(func(file input.File) error { return l.load(ctx, file) }); err != nil {
+		if err := source.Use(func(file input.File) error { return l.load(ctx, file) }); err != nil {
 			return nil, err
 		}
 	}

@@ -27,7 +27,8 @@ func Files(paths ...string) []Source {
 	return sources
 }
 
-func (s Source) use(read func(input.File) error) error {
+// Use opens the source, and closes it once read returns.
+func (s Source) Use(read func(input.File) error) error {
 	if copied, ok := s.Reader.(replay); ok {
 		s.Reader = io.NewSectionReader(copied, 0, copied.Size())
 	}
@@ -72,7 +73,7 @@ func (s *spool) rereadable(ctx context.Context, sources []Source) ([]Source, err
 				continue
 			}
 		}
-		err := source.use(func(file input.File) (err error) {
+		err := source.Use(func(file input.File) (err error) {
 			sources[i].Reader, err = s.copy(ctx, file)
 			return err
 		})

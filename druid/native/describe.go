@@ -11,33 +11,6 @@ import (
 	"github.com/ogham/ogham/query"
 )
 
-// sketchNames holds Druid's words for each family: its column type, the aggregator that merges it,
-// and that aggregator's size.
-var sketchNames = map[string]struct{ column, aggregator, size string }{
-	"theta":       {"thetaSketch", "thetaSketch", "size"},
-	"hll":         {"HLLSketch", "HLLSketchMerge", "lgK"},
-	"tuple":       {"arrayOfDoublesSketch", "arrayOfDoublesSketch", "nominalEntries"},
-	"quantiles":   {"quantilesDoublesSketch", "quantilesDoublesSketch", "k"},
-	"hyperunique": {"hyperUnique", "hyperUnique", ""},
-}
-
-func typeName(t column.Type) string {
-	switch {
-	case t.Kind == column.Sketch:
-		return sketchNames[t.Sketch.Family].column
-	case t.Kind.Integral():
-		return "LONG"
-	}
-	return strings.ToUpper(t.Kind.String())
-}
-
-func typeSignature(t column.Type) string {
-	if t.Kind == column.Sketch {
-		return "COMPLEX<" + typeName(t) + ">"
-	}
-	return typeName(t)
-}
-
 // writeAggregators writes, for each metric of the segments, the aggregator that merges it.
 func writeAggregators(out *output, table *ogham.TableInfo, segments []ogham.SegmentInfo) {
 	out.raw("{")
@@ -55,15 +28,15 @@ func writeAggregators(out *output, table *ogham.TableInfo, segments []ogham.Segm
 var plainAggregatorNames = map[string]string{"count": "Sum", "sum": "Sum", "min": "Min", "max": "Max", "first": "First", "last": "Last"}
 
 func writeAggregator(out *output, field column.Field, metric query.Expr) {
-	sketch, names := field.Type.Sketch, sketchNames[field.Type.Sketch.Family]
+	sketch, names := field.Type.Sketch, lower.SketchNames[field.Type.Sketch.Family]
 	if field.Type.Kind != column.Sketch {
-		names.aggregator = strings.ToLower(typeName(field.Type)) + plainAggregatorNames[metric.Op]
+		names.Aggregator = strings.ToLower(lower.TypeName(field.Type)) + plainAggregatorNames[metric.Op]
 	}
-	out.text(field.Name).raw(`:{"type":`).text(names.aggregator).raw(`,"name":`).text(field.Name).raw(`,"fieldName":`).text(field.Name)
+	out.text(field.Name).raw(`:{"type":`).text(names.Aggregator).raw(`,"name":`).text(field.Name).raw(`,"fieldName":`).text(field.Name)
 	if metric.Options["exact"] == true {
 		out.raw(`,"exact":true`)
-	} else if names.size != "" {
-		out.raw(",").text(names.size).raw(":").long(int64(sketch.Size))
+	} else if names.Size != "" {
+		out.raw(",").text(names.Size).raw(":").long(int64(sketch.Size))
 	}
 	switch sketch.Family {
 	case "tuple":

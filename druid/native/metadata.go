@@ -8,6 +8,7 @@ import (
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/internal/jsondoc"
+	"github.com/ogham/ogham/druid/internal/lower"
 	"github.com/ogham/ogham/internal/calendar"
 	"github.com/ogham/ogham/query"
 )
@@ -154,7 +155,7 @@ func writeColumn(out *output, field column.Field, facts *column.Batch) {
 		}
 		return 0
 	}
-	out.text(field.Name).raw(`:{"typeSignature":`).text(typeSignature(field.Type)).raw(`,"type":`).text(typeName(field.Type))
+	out.text(field.Name).raw(`:{"typeSignature":`).text(lower.TypeSignature(field.Type)).raw(`,"type":`).text(lower.TypeName(field.Type))
 	out.raw(`,"hasMultipleValues":`).boolean(number("longest") > 1).raw(`,"hasNulls":`).boolean(number("nulls") > 0).raw(`,"size":0`)
 	out.optional("cardinality", fact("distinct") != nil, func() { out.long(number("distinct") + min(number("nulls"), 1)) })
 	out.optional("minValue", fact("min") != nil && number("nulls") == 0, func() { out.value(fact("min"), 0) })

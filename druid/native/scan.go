@@ -91,7 +91,7 @@ func (p *plan) scanFrame() (head, tail string) {
 		if t := field.Term.Plain(); t.Numbers {
 			signature.raw(`,"type":"ARRAY<DOUBLE>"`)
 		} else if t.Type.Kind != column.Null {
-			signature.raw(`,"type":`).text(typeSignature(t.Type))
+			signature.raw(`,"type":`).text(lower.TypeSignature(t.Type))
 		}
 		signature.raw("}")
 	}

@@ -2,10 +2,10 @@ package native
 
 import (
 	"math"
-	"strings"
 	"time"
 
 	"github.com/ogham/ogham/druid/internal/jsondoc"
+	"github.com/ogham/ogham/druid/internal/lower"
 )
 
 // settings are the context keys that change a result.
@@ -19,30 +19,8 @@ type settings struct {
 	resultAsArray, longStamps bool
 }
 
-// tuningKeys are the context keys of Druid 33, and of some earlier releases, that steer only how its
-// cluster runs a query.
-var tuningKeys = strings.Fields(`
-	queryId subQueryId sqlQueryId queryResourceId priority lane brokerService debug defaultTimeout perSegmentTimeout
-	useCache populateCache useResultLevelCache populateResultLevelCache chunkPeriod
-	maxScatterGatherBytes maxQueuedBytes numRetriesOnMissingSegments returnPartialResults uncoveredIntervalsLimit
-	enableParallelMerge parallelMergeParallelism parallelMergeInitialYieldRows parallelMergeSmallBatchRows
-	vectorize vectorSize vectorizeVirtualColumns useFilterCNF cursorAutoArrangeFilters secondaryPartitionPruning
-	maxSubqueryRows maxSubqueryBytes useNestedForUnknownTypeInSubquery noProjections forceProjections useProjection
-	enableJoinFilterPushDown enableJoinFilterRewrite enableJoinFilterRewriteValueColumnFilters enableRewriteJoinToFilter
-	joinFilterRewriteMaxSize enableJoinLeftTableScanDirect serializeDateTimeAsLongInner
-	minTopNThreshold useTopNMultiPassPooledQueryGranularity
-	groupByStrategy groupByIsSingleThreaded forceLimitPushDown applyLimitPushDown applyLimitPushDownToSegment
-	forcePushDownNestedQuery forceHashAggregation deferExpressionDimensions mergeThreadLocal maxResults maxIntermediateRows
-	bufferGrouperMaxSize bufferGrouperInitialBuckets bufferGrouperMaxLoadFactor maxOnDiskStorage
-	maxSelectorDictionarySize maxMergingDictionarySize intermediateCombineDegree numParallelCombineThreads
-	maxRowsQueuedForOrdering maxSegmentPartitionsOrderedInMemory scanSignature
-	sqlOuterLimit sqlStringifyArrays sqlTimeZone sqlCurrentTimestamp sqlFinalizeOuterSketches executionMode plannerStrategy
-	useApproximateCountDistinct useApproximateTopN useNativeQueryExplain useGroupingSetForExactDistinct
-	maxNumericInFilters inSubQueryThreshold inFunctionThreshold inFunctionExprThreshold enableTimeBoundaryPlanning
-	catalogValidationEnabled extendedFilteredSumRewrite`)
-
 func readSettings(context *jsondoc.Value) settings {
-	context.Accept(tuningKeys...)
+	context.Accept(lower.TuningKeys...)
 	for key, supported := range map[string]bool{"bySegment": false, "groupByEnableMultiValueUnnesting": true} {
 		if v := context.Get(key); v.BoolOr(supported) != supported {
 			v.Failf("is supported only as %t", supported)

@@ -10,6 +10,16 @@ import (
 
 var formatKinds = map[string]input.Kind{"csv": input.CSV, "tsv": input.TSV, "json": input.JSON}
 
+// ParseFormat reads a lone inputFormat, as SQL's EXTERN has it, into the plan. An error is an *Error.
+func (s *Spec) ParseFormat(text []byte) error {
+	root, err := jsondoc.Parse(text)
+	if err != nil {
+		return err
+	}
+	s.Plan.Format = readFormat(root, root.Get("type"))
+	return root.Finish()
+}
+
 // readFormat reads an inputFormat, or the older parseSpec, which names its type by another property.
 func readFormat(v, typeName *jsondoc.Value) (format input.Format) {
 	format.Kind, _ = lower.Pick(typeName, "input format", formatKinds,

@@ -22,9 +22,20 @@ type inputSource struct {
 	files           []string
 }
 
-func readSource(io *jsondoc.Value) (s inputSource) {
-	io.Accept("firehose")
-	s.at = io.Get("inputSource")
+// ParseSource reads a lone inputSource, as SQL's EXTERN has it, for Sources to open. An error is an *Error.
+func (s *Spec) ParseSource(text []byte) error {
+	root, err := jsondoc.Parse(text)
+	if err != nil {
+		return err
+	}
+	if s.source = readSource(root); s.source.kind != "inline" && s.source.kind != "local" {
+		root.Failf(`the type %.80q is not supported: use "inline" or "local"`, s.source.kind)
+	}
+	return root.Finish()
+}
+
+func readSource(at *jsondoc.Value) (s inputSource) {
+	s.at = at
 	for _, member := range s.at.Members() {
 		if member.Name() == "type" {
 			s.kind = member.Text()

@@ -78,7 +78,8 @@ func (s *Spec) readIngestionSpec(v *jsondoc.Value) {
 	if format := io.Get("inputFormat"); format.IsSet() {
 		s.Plan.Format = readFormat(format, format.Get("type"))
 	}
-	s.source = readSource(io)
+	io.Accept("firehose")
+	s.source = readSource(io.Get("inputSource"))
 	if schema := v.Get("dataSchema"); schema.Require() {
 		if io.Get("inputFormat").IsSet() {
 			refuse(schema.Get("parser"), "cannot be used together with ioConfig.inputFormat")

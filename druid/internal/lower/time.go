@@ -11,7 +11,8 @@ import (
 	"github.com/ogham/ogham/query"
 )
 
-var namedGranularities = map[string]query.Granularity{
+// NamedGranularities holds the granularities that Druid has names for, in lower case.
+var NamedGranularities = map[string]query.Granularity{
 	"all": query.All, "none": {}, "second": query.Second, "minute": query.Minute,
 	"five_minute": query.Minutes(5), "ten_minute": query.Minutes(10), "fifteen_minute": query.Minutes(15), "thirty_minute": query.Minutes(30),
 	"hour": query.Hour, "six_hour": query.Hours(6), "eight_hour": query.Hours(8),
@@ -20,7 +21,7 @@ var namedGranularities = map[string]query.Granularity{
 
 // GranularityName returns Druid's name for a granularity, in lower case, if it has one.
 func GranularityName(g query.Granularity) (string, bool) {
-	for name, named := range namedGranularities {
+	for name, named := range NamedGranularities {
 		if named == g {
 			return name, true
 		}
@@ -46,8 +47,8 @@ func Granularity(v *jsondoc.Value) (g query.Granularity) {
 		g = query.Granularity{Period: fmt.Sprintf("PT%d.%03dS", millis/1000, millis%1000)}.From(Instant(v.Get("origin")))
 	default:
 		var ok bool
-		if g, ok = namedGranularities[kind]; !ok {
-			name.Unknown("granularity", slices.Sorted(maps.Keys(namedGranularities)))
+		if g, ok = NamedGranularities[kind]; !ok {
+			name.Unknown("granularity", slices.Sorted(maps.Keys(NamedGranularities)))
 		}
 	}
 	if _, err := calendar.Compile(g); !v.Check(err) {
