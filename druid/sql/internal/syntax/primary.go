@@ -83,7 +83,8 @@ func (p *parser) wordLiteral(what string) *Expr {
 func (p *parser) unit() *Expr { return p.wordLiteral("a unit of time") }
 
 func (p *parser) column() *Expr {
-	e := &Expr{Kind: Column, At: p.token.at, Path: []Name{p.name("a column")}}
+	first := p.name("a column")
+	e := &Expr{Kind: Column, At: first.At, Path: []Name{first}}
 	for e.Kind == Column && p.accept(".") {
 		if p.accept("*") {
 			e.Kind = Star
