@@ -26,7 +26,7 @@ func committed(b *testing.B, commits, days int) *Store {
 		batch := new(column.Batch).Add(column.TimeName, column.Times(times...)).Add("show", column.Longs(shows...)).Add("uid", column.Longs(uids...))
 		noError(b, tx.AddBatch(b.Context(), batch), tx.Commit(b.Context()))
 	}
-	s.compactor.wait()
+	s.WaitForCompaction()
 	return s
 }
 

@@ -36,7 +36,7 @@ func (s *Store) commitChanges(ctx context.Context, changes []*manifest.Change, r
 			return err
 		}
 		report = s.reportOn(changes, next)
-		if err := checkDistinct(changes, next); err != nil {
+		if err := checkNew(changes, next); err != nil {
 			return err
 		}
 		for _, change := range changes {
@@ -57,7 +57,7 @@ func (s *Store) commitChanges(ctx context.Context, changes []*manifest.Change, r
 	}
 	s.counters.events.Add(report.Events)
 	for _, change := range changes {
-		s.compactor.consider(change.Table.Name)
+		s.compactor.consider(change.Table.Name, timesOf(change.Table.Segments, partitionOf))
 	}
 	return report, nil
 }
@@ -95,14 +95,18 @@ func checkRemoved(remove []SegmentInfo, revisions []*revision) error {
 	return nil
 }
 
-func checkDistinct(changes []*manifest.Change, before *manifest.Manifest) error {
-	seen := before.Segments()
+// checkNew refuses transactions that were committed before.
+func checkNew(changes []*manifest.Change, before *manifest.Manifest) error {
+	seen := before.IDs()
 	for _, change := range changes {
+		if err := checkReplay(before.Tables[change.Table.Name], change); err != nil {
+			return err
+		}
 		for _, seg := range change.Table.Segments {
-			if _, twice := seen[seg.ID]; twice {
+			if seen[seg.ID] {
 				return fmt.Errorf("%w: segment %s would be added twice", ErrConflict, seg.ID)
 			}
-			seen[seg.ID] = seg
+			seen[seg.ID] = true
 		}
 	}
 	return nil
@@ -119,9 +123,10 @@ func (s *Store) merge(next *manifest.Manifest, change *manifest.Change) error {
 		return err
 	}
 	addSegments(t, incoming.Segments)
-	if err := recordCheckpoints(t, change); err != nil {
-		return err
+	if t.Checkpoints == nil {
+		t.Checkpoints = maps.Clone(incoming.Checkpoints)
 	}
+	maps.Copy(t.Checkpoints, incoming.Checkpoints)
 	return recordContents(t, change)
 }
 

@@ -81,7 +81,7 @@ func (s *Store) publish(what string, next *manifest.Manifest) error {
 	for _, seg := range dropped {
 		s.dir.Remove(manifest.FileName(seg.ID))
 	}
-	bytes := total(added, func(seg manifest.Segment) int64 { return seg.Bytes })
+	bytes := total(added, bytesOf)
 	s.counters.commits.Add(1)
 	s.counters.segmentsAdded.Add(int64(len(added)))
 	s.counters.segmentsRemoved.Add(int64(len(dropped)))
@@ -99,6 +99,8 @@ func total(segments []manifest.Segment, of func(manifest.Segment) int64) (sum in
 }
 
 func rowsOf(seg manifest.Segment) int64 { return seg.Rows }
+
+func bytesOf(seg manifest.Segment) int64 { return seg.Bytes }
 
 func addSegments(t *manifest.Table, segments []manifest.Segment) {
 	t.Segments = append(t.Segments, segments...)

@@ -41,7 +41,7 @@ type Totals struct {
 }
 
 func totalsOf(segments []manifest.Segment) Totals {
-	return Totals{len(segments), total(segments, rowsOf), total(segments, func(seg manifest.Segment) int64 { return seg.Bytes })}
+	return Totals{len(segments), total(segments, rowsOf), total(segments, bytesOf)}
 }
 
 // Compact rewrites segments in one commit, while other writers carry on. Rows of one time and the
@@ -55,18 +55,20 @@ func (t *Table) Compact(ctx context.Context, options CompactOptions) (Compaction
 	if err != nil {
 		return Compaction{}, err
 	}
-	return t.compact(ctx, &revision{group: c.group, revise: c.revise})
-}
-
-func (t *Table) compact(ctx context.Context, r *revision) (Compaction, error) {
+	r := &revision{group: c.group, revise: c.revise}
 	if err := t.revise(ctx, "compact", r); err != nil {
 		return Compaction{}, err
 	}
+	return t.store.compacted(r), nil
+}
+
+// compacted counts a compaction that has committed.
+func (s *Store) compacted(r *revision) Compaction {
 	inputs, outputs := r.changes()
 	if len(inputs) > 0 {
-		t.store.counters.compactions.Add(1)
+		s.counters.compactions.Add(1)
 	}
-	return Compaction{totalsOf(inputs), totalsOf(outputs)}, nil
+	return Compaction{totalsOf(inputs), totalsOf(outputs)}
 }
 
 type compaction struct {
@@ -145,15 +147,15 @@ func groupBy[K comparable](segments []manifest.Segment, key func(manifest.Segmen
 	return groups
 }
 
-// fits reports whether n segments like this one would stay within the limits of one.
-func (s *Store) fits(seg manifest.Segment, n int64) bool {
-	return seg.Rows*n <= int64(s.options.MaxSegmentRows) && seg.Bytes*n <= min(s.options.MaxSegmentBytes, s.options.IngestBudget/6)
+// fits reports whether n times so many rows and bytes would stay within the limits of one segment.
+func (s *Store) fits(rows, bytes, n int64) bool {
+	return rows*n <= int64(s.options.MaxSegmentRows) && bytes*n <= min(s.options.MaxSegmentBytes, s.options.IngestBudget/6)
 }
 
 func (c *compaction) group(t *manifest.Table, segments []manifest.Segment) [][]manifest.Segment {
 	segments = slices.DeleteFunc(segments, func(seg manifest.Segment) bool {
 		// A tiny segment that is full was cut by some lower limit than the store's.
-		settled := !c.store.fits(seg, 1) || seg.Full && !c.store.fits(seg, tierFull*tierFull)
+		settled := !c.store.fits(seg.Rows, seg.Bytes, 1) || seg.Full && !c.store.fits(seg.Rows, seg.Bytes, tierFull*tierFull)
 		return len(c.Intervals) > 0 && !covers(c.Intervals, seg.Reach()) || settled && !c.reshapes(seg)
 	})
 	groups := groupBy(segments, func(seg manifest.Segment) kin {

@@ -3,6 +3,7 @@ package ogham
 import (
 	"errors"
 	"testing"
+	"testing/synctest"
 
 	"github.com/ogham/ogham/internal/vfs/memfs"
 	"github.com/ogham/ogham/query"
@@ -144,7 +145,7 @@ func TestSmallCommitsAreCompactedUnasked(t *testing.T) {
 		tx := ok(beginWatches(s, TxOptions{}, events...))
 		noError(t, tx.Commit(t.Context()))
 		written += tx.Report().Bytes
-		s.compactor.wait()
+		s.WaitForCompaction()
 		if n := len(viewsInfo(t, s).Segments); n > 3*tierFull {
 			t.Fatalf("%d segments after %d commits", n, i+1)
 		}
@@ -158,6 +159,46 @@ func TestSmallCommitsAreCompactedUnasked(t *testing.T) {
 	wantTidy(t, s)
 }
 
+func TestPartitionsThatWritesHaveLeftAreMerged(t *testing.T) {
+	const days, perDay = 20, tierFull - 1
+	s := openAt(t, memfs.New(), memDir, Options{})
+	for i := range days * perDay {
+		noError(t, ingest(t, s, TxOptions{}, watch{float64(i / perDay * 24), "a", i}))
+		s.WaitForCompaction()
+	}
+	if n := len(viewsInfo(t, s).Segments); n > days+2*tierFull {
+		t.Errorf("%d segments for %d days", n, days)
+	}
+	wantEqual(t, ask(t, s, allEvents.Select(query.Theta("viewers"))), "140 140")
+}
+
+func TestAProgramThatCommitsAndExitsStillCompacts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // so that no load on the machine uses up Close's grace
+		disk := memfs.New()
+		for i := range 5 * tierFull {
+			s := openAt(t, disk, memDir, Options{})
+			noError(t, ingest(t, s, TxOptions{}, watch{1, "a", i}), s.Close())
+		}
+		s := quiet(t, disk)
+		if n := len(viewsInfo(t, s).Segments); n > 2*tierFull {
+			t.Errorf("%d segments", n)
+		}
+		wantEqual(t, watched(t, s), "1h a 40 40")
+	})
+}
+
+func TestSegmentsThatMetALimitAreLeftAlone(t *testing.T) {
+	s := openAt(t, memfs.New(), memDir, Options{})
+	events := make([]watch, 3*tierFull)
+	for i := range events {
+		events[i] = watch{1, i, i}
+	}
+	noError(t, ingest(t, s, TxOptions{MaxSegmentRows: 1}, events...))
+	s.WaitForCompaction()
+	wantEqual(t, len(viewsInfo(t, s).Segments), len(events))
+	wantEqual(t, ok(viewsTable(s).Compact(t.Context(), CompactOptions{})).After.Segments, 1)
+}
+
 func TestBackgroundCompactionStepsAroundDamage(t *testing.T) {
 	s, disk := stocked(t)
 	overwrite(t, disk, viewsInfo(t, s).Segments[0].Path, []byte("not a segment"))
@@ -165,7 +206,7 @@ func TestBackgroundCompactionStepsAroundDamage(t *testing.T) {
 	s = openAt(t, disk, memDir, Options{})
 	for i := range 5 * tierFull {
 		noError(t, ingest(t, s, TxOptions{}, watch{1, "a", i}, watch{2, "b", i}))
-		s.compactor.wait()
+		s.WaitForCompaction()
 	}
 	if stats := s.Stats(); stats.CompactionErrors != 1 || stats.Compactions == 0 {
 		t.Errorf("got %+v", stats)

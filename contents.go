@@ -9,27 +9,20 @@ import (
 	"github.com/ogham/ogham/query"
 )
 
-// recordCheckpoints moves a table's checkpoints. Rows that come with a position that is already stored are a replay.
-func recordCheckpoints(t *manifest.Table, change *manifest.Change) error {
+// checkReplay refuses to append rows that come with only the positions that a table already has.
+func checkReplay(t *manifest.Table, change *manifest.Change) error {
 	incoming := change.Table.Checkpoints
-	if len(incoming) == 0 {
+	if t == nil || len(incoming) == 0 || len(change.Table.Segments) == 0 || len(change.Replace) > 0 || change.AllowRepeats {
 		return nil
 	}
-	moved := false
 	for source, position := range incoming {
-		stored, known := t.Checkpoints[source]
-		moved = moved || !known || stored != position
+		if stored, known := t.Checkpoints[source]; !known || stored != position {
+			return nil
+		}
 	}
-	if !moved && len(change.Table.Segments) > 0 && len(change.Replace) == 0 && !change.AllowRepeats {
-		source := slices.Min(slices.Collect(maps.Keys(incoming)))
-		name := source + " up to " + incoming[source]
-		return &RepeatError{Table: t.Name, Name: name, Earlier: name}
-	}
-	if t.Checkpoints == nil {
-		t.Checkpoints = map[string]string{}
-	}
-	maps.Copy(t.Checkpoints, incoming)
-	return nil
+	source := slices.Min(slices.Collect(maps.Keys(incoming)))
+	name := source + " up to " + incoming[source]
+	return &RepeatError{Table: t.Name, Name: name, Earlier: name}
 }
 
 // recordContents adds a transaction's contents to a table, and refuses one that it holds for the same time.

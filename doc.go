@@ -4,7 +4,7 @@
 //
 // [Open] returns a [Store], which holds a [Table] for each [Schema]. A [Tx] adds rows to a table, all
 // or none. Queries are built with package query, and give a [Result]. A [Snapshot] holds the store
-// still for several queries, and a [View] confines them to one tenant.
+// still for several queries, and a [View] confines them to one tenant. A [Job] shares work among processes.
 //
 // # Lifetimes
 //

@@ -180,10 +180,10 @@ func viewsInfo(t testing.TB, from Querier) *TableInfo {
 // strays returns the files in a store's directory that its manifest does not call for.
 func strays(t testing.TB, s *Store) []string {
 	t.Helper()
-	live := ok(s.latest()).Segments()
+	live := ok(s.latest()).IDs()
 	return slices.DeleteFunc(ok(s.fs.ReadDir(s.path)), func(name string) bool {
 		id, pending := manifest.ParseName(name)
-		return name == manifest.Name || name == manifest.LockName || !pending && live[id].ID != ""
+		return name == manifest.Name || name == manifest.LockName || !pending && live[id]
 	})
 }
 

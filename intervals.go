@@ -49,6 +49,8 @@ func timesOf(segments []manifest.Segment, of func(manifest.Segment) query.Interv
 	return query.Condense(intervals)
 }
 
+func partitionOf(seg manifest.Segment) query.Interval { return seg.Partition }
+
 // checkIntervals condenses a caller's intervals. An empty one is a mistake, and dropping it could
 // leave a list of none, which means all time.
 func checkIntervals(intervals []query.Interval) ([]query.Interval, error) {

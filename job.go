@@ -1,6 +1,7 @@
 package ogham
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -108,11 +109,8 @@ func (j *Job) Expires() time.Time {
 // Snapshot returns the tables that the job holds, which are the same in every process. It maps
 // only the segments that its queries read.
 func (j *Job) Snapshot() (*Snapshot, error) {
-	if err := j.check(); err != nil {
-		return nil, err
-	}
 	m, err := j.dir.Load()
-	if err != nil {
+	if err := cmp.Or(j.check(), err); err != nil { // checked last, as a job that has just ended loads as empty
 		return nil, err
 	}
 	held := j.store.mappings.lease(j.dir, nil)

@@ -3,7 +3,6 @@ package ogham
 import (
 	"encoding"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -36,6 +35,7 @@ func task(t *testing.T, disk *memfs.FS, id string, options TxOptions, events ...
 	for _, e := range events {
 		noError(t, tx.Add(hour(e.hour), Row{"show": e.show, "uid": e.uid}))
 	}
+	noError(t, tx.SetCheckpoint("job", id)) // the tasks of one commit do not replay one another
 	wantSays(t, tx.Commit(t.Context()), "Prepare")
 	return sent(t, ok(tx.Prepare(t.Context())))
 }
@@ -92,10 +92,9 @@ func TestAJobsCommitCanBeRepeatedAfterAnyFault(t *testing.T) {
 	job := ok(s.StartJob(time.Hour))
 	change := Change{Add: []*Prepared{task(t, start, job.ID(), TxOptions{}, watch{50, "x", 1}), task(t, start, job.ID(), TxOptions{}, watch{51, "y", 1})}}
 	random := rand.New(rand.NewPCG(7, 8))
-	for failing, steps := 1, 1; failing <= steps; failing++ {
+	for failing := 1; ; failing++ {
 		disk := start.Kill()
-		s, images := quiet(t, disk), []*memfs.FS{disk}
-		steps = 0
+		s, images, steps := quiet(t, disk), []*memfs.FS{disk}, 0
 		disk.SetHook(func(string, string) error {
 			if steps++; steps != failing {
 				return nil
@@ -103,10 +102,8 @@ func TestAJobsCommitCanBeRepeatedAfterAnyFault(t *testing.T) {
 			images = append(images, append(powerCuts(disk, random)[:4], disk.Kill())...)
 			return syscall.EIO
 		})
-		if err := errorOf(s.Commit(t.Context(), change)); err == nil {
-			steps = max(steps, failing)
-		} else if steps = failing + 1; !errors.Is(err, syscall.EIO) {
-			t.Fatal(err)
+		if err := errorOf(s.Commit(t.Context(), change)); err != nil {
+			wantIs(t, err, syscall.EIO)
 		}
 		disk.SetHook(nil)
 		noError(t, s.Close())
@@ -116,7 +113,8 @@ func TestAJobsCommitCanBeRepeatedAfterAnyFault(t *testing.T) {
 			wantEqual(t, watched(t, s), stock+"; 50h x 1 1; 51h y 1 1")
 			wantTidy(t, s)
 		}
-		if len(images) == 1 {
+		if steps < failing {
+			wantEqual(t, steps > 10, true)
 			return
 		}
 	}
@@ -204,7 +202,7 @@ func TestADamagedPartialIsRefused(t *testing.T) {
 	data := ok(ok(ok(s.Snapshot()).ScanPartial(t.Context(), byHourAndShow, nil)).MarshalBinary())
 	eachDamage(data, func(where string, damaged []byte) {
 		if err := new(Partial).UnmarshalBinary(damaged); !errors.Is(err, ErrCorrupt) {
-			t.Fatal(fmt.Sprint(where, ": ", err))
+			t.Fatalf("%s: %v", where, err)
 		}
 	})
 }

@@ -25,7 +25,7 @@ type mappings struct {
 	followed atomic.Pointer[manifest.Manifest]
 
 	mutex sync.Mutex
-	live  map[string]manifest.Segment
+	live  map[string]bool
 	open  map[string]*mapping
 }
 
@@ -46,7 +46,7 @@ func (c *mappings) follow(m *manifest.Manifest) {
 	if c.followed.Load() == m {
 		return
 	}
-	live := m.Segments()
+	live := m.IDs()
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.live = live
@@ -60,7 +60,7 @@ func (c *mappings) closeIfSpent(entry *mapping) {
 	if entry.users > 0 {
 		return
 	}
-	if _, live := c.live[entry.id]; live && !entry.stale && entry.segment != nil && len(c.open) <= maxCachedMappings {
+	if c.live[entry.id] && !entry.stale && entry.segment != nil && len(c.open) <= maxCachedMappings {
 		return
 	}
 	delete(c.open, entry.id)

@@ -65,8 +65,8 @@ func (s *Store) anyGone(segments []manifest.Segment) bool {
 	if err != nil {
 		return false
 	}
-	live := m.Segments()
-	return slices.ContainsFunc(segments, func(seg manifest.Segment) bool { return live[seg.ID].ID == "" })
+	live := m.IDs()
+	return slices.ContainsFunc(segments, func(seg manifest.Segment) bool { return !live[seg.ID] })
 }
 
 func (r *revision) forgetStale(s *Store, t *manifest.Table) (unseen []manifest.Segment) {

@@ -110,16 +110,17 @@ func newStore(fs vfs.FS, dir string, o Options) (*Store, error) {
 	return s, nil
 }
 
-// Close abandons any background compaction, waits for running calls, rolls back open transactions,
-// and releases the mappings and the lock.
+// WaitForCompaction returns once no merge is running or due in the background.
+func (s *Store) WaitForCompaction() { s.compactor.wait() }
+
+// Close waits for running calls, rolls back open transactions, and releases the mappings and the lock.
+// It first makes the merges that commits have left due, though it starts none after a second.
 func (s *Store) Close() error { return s.close() }
 
 func (s *Store) shutDown() error {
 	s.mutex.Lock()
 	s.closed = true
 	s.mutex.Unlock()
-	s.compactor.cancel()
-	s.compactor.wait()
 	s.calls.Wait()
 	s.mutex.Lock()
 	txs := slices.Collect(maps.Keys(s.txs))
@@ -127,6 +128,7 @@ func (s *Store) shutDown() error {
 	for _, tx := range txs {
 		tx.Rollback()
 	}
+	s.compactor.finish()
 	s.mappings.close()
 	return s.dir.Close()
 }
@@ -146,13 +148,15 @@ func (s *Store) leave() { s.calls.Done() }
 
 // write runs a call that changes the store, under the directory's lock.
 func (s *Store) write(run func() error) error {
-	return s.writeUnlocked(func() error {
-		if err := s.dir.Claim(); err != nil {
-			return err
-		}
-		defer s.dir.Unclaim()
-		return run()
-	})
+	return s.writeUnlocked(func() error { return s.claimed(run) })
+}
+
+func (s *Store) claimed(run func() error) error {
+	if err := s.dir.Claim(); err != nil {
+		return err
+	}
+	defer s.dir.Unclaim()
+	return run()
 }
 
 // writeUnlocked runs a call that makes or removes files, but leaves the manifest alone.

@@ -118,7 +118,7 @@ func TestAColumnCannotChange(t *testing.T) {
 	s, _ := stocked(t)
 	for says, schema := range map[string]Schema{
 		"dimension":  {Dimensions: []Dimension{{Name: "show", Kind: column.Long}}},
-		"count":      {Metrics: []query.Expr{query.Max("x").Typed(column.Long).As("events")}},
+		"long max":   {Metrics: []query.Expr{query.Max("x").Typed(column.Long).As("events")}},
 		"hll":        {Metrics: []query.Expr{query.HLL("uid").As("viewers")}},
 		"size 16384": {Metrics: []query.Expr{query.Theta("uid").Size(64).As("viewers")}},
 		"typed":      {Hashing: column.HashTyped, Dimensions: Strings("show")},

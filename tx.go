@@ -298,7 +298,7 @@ func (tx *Tx) finish(ctx context.Context) error {
 	for i := range t.Contents {
 		t.Contents[i].Intervals = intersect(timesOf(t.Segments, manifest.Segment.Reach), limit)
 	}
-	written := intersect(timesOf(t.Segments, func(seg manifest.Segment) query.Interval { return seg.Partition }), limit)
+	written := intersect(timesOf(t.Segments, partitionOf), limit)
 	switch tx.options.Mode {
 	case Replace:
 		tx.change.Replace = written

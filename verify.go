@@ -88,7 +88,7 @@ func (s *Store) verifyListed(ctx context.Context, m *manifest.Manifest, faults m
 }
 
 func (s *Store) verification(m *manifest.Manifest, faults map[string][]error) (*Verification, error) {
-	live := m.Segments()
+	live := m.IDs()
 	v := &Verification{Segments: len(live)}
 	for _, name := range slices.Sorted(maps.Keys(m.Tables)) {
 		for _, listed := range m.Tables[name].Segments {
@@ -97,7 +97,7 @@ func (s *Store) verification(m *manifest.Manifest, faults map[string][]error) (*
 	}
 	committed, pending, err := s.dir.List()
 	for _, id := range committed {
-		if _, listed := live[id]; !listed {
+		if !live[id] {
 			v.Unlisted = append(v.Unlisted, s.dir.Path(manifest.FileName(id)))
 		}
 	}

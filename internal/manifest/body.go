@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,46 +26,48 @@ type storedTable struct {
 	Schema      storedSchema      `json:"schema"`
 	Columns     []column.Field    `json:"columns"`
 	Layouts     []*Layout         `json:"layouts,omitempty"`
-	Segments    []storedSegment   `json:"segments,omitempty"`
+	Segments    int               `json:"segments"`
 	Checkpoints map[string]string `json:"checkpoints,omitempty"`
 	Contents    []Content         `json:"contents,omitempty"`
 }
 
-type storedSegment struct {
-	Segment
-	LayoutIndex int `json:"layout"`
-}
-
 // Encode returns the bytes of the manifest's file.
 func (m *Manifest) Encode() ([]byte, error) {
-	stored := storedManifest{Jobs: m.Jobs}
+	stored, segments := storedManifest{Jobs: m.Jobs}, records{}
 	for _, name := range slices.Sorted(maps.Keys(m.Tables)) {
-		stored.Tables = append(stored.Tables, storeTable(m.Tables[name]))
+		table, err := storeTable(m.Tables[name], &segments)
+		if err != nil {
+			return nil, err
+		}
+		stored.Tables = append(stored.Tables, table)
 	}
-	return frame(manifestMagic, m.Generation, stored)
+	return frame(manifestMagic, m.Generation, stored, segments.data)
 }
 
 // Decode reads a manifest's file. Its errors match segment.ErrCorrupt or segment.ErrNewerFormat.
 func Decode(data []byte) (*Manifest, error) {
 	var stored storedManifest
-	generation, err := unframe(manifestMagic, data, &stored)
+	rest, err := unframe(manifestMagic, data, &stored)
 	if err != nil {
 		return nil, err
 	}
-	m := &Manifest{Generation: generation, Tables: map[string]*Table{}, Jobs: stored.Jobs, header: header(data)}
+	m := &Manifest{Generation: le.Uint64(data[generationAt:]), Tables: map[string]*Table{}, Jobs: stored.Jobs, header: header(data)}
 	for id := range m.Jobs {
 		if err := checkJobID(id); err != nil {
 			return nil, err
 		}
 	}
-	seen := map[string]bool{}
+	segments := readRecords(rest)
 	for _, table := range stored.Tables {
 		if m.Tables[table.Name] != nil {
 			return nil, damaged(HeaderSize, "table %q is listed twice", table.Name)
 		}
-		if m.Tables[table.Name], err = table.load(seen); err != nil {
+		if m.Tables[table.Name], err = table.load(segments); err != nil {
 			return nil, err
 		}
+	}
+	if err := segments.checkEnd(); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
@@ -93,23 +96,29 @@ type storedChange struct {
 
 // Encode returns the change in the manifest's frame, under another magic number.
 func (c *Change) Encode() ([]byte, error) {
-	return frame(changeMagic, 0, storedChange{*c, storeTable(c.Table)})
+	var segments records
+	table, err := storeTable(c.Table, &segments)
+	if err != nil {
+		return nil, err
+	}
+	return frame(changeMagic, 0, storedChange{*c, table}, segments.data)
 }
 
 // DecodeChange undoes Change.Encode.
 func DecodeChange(data []byte) (*Change, error) {
 	var stored storedChange
-	_, err := unframe(changeMagic, data, &stored)
+	rest, err := unframe(changeMagic, data, &stored)
 	if err == nil && stored.Job != "" {
 		err = checkJobID(stored.Job)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if stored.Table, err = stored.Stored.load(map[string]bool{}); err != nil {
+	segments := readRecords(rest)
+	if stored.Table, err = stored.Stored.load(segments); err != nil {
 		return nil, err
 	}
-	return &stored.Change, nil
+	return &stored.Change, segments.checkEnd()
 }
 
 func checkJobID(id string) error {
@@ -119,38 +128,22 @@ func checkJobID(id string) error {
 	return nil
 }
 
-func storeTable(t *Table) storedTable {
-	stored := storedTable{Name: t.Name, Schema: storeSchema(t.Schema), Columns: t.Columns, Checkpoints: t.Checkpoints, Contents: t.Contents}
-	for _, s := range t.Segments {
-		index := slices.IndexFunc(stored.Layouts, s.Layout.equal)
-		if index < 0 {
-			index, stored.Layouts = len(stored.Layouts), append(stored.Layouts, s.Layout)
-		}
-		stored.Segments = append(stored.Segments, storedSegment{s, index})
-	}
-	return stored
+func storeTable(t *Table, segments *records) (storedTable, error) {
+	layouts, err := segments.write(t.Segments)
+	return storedTable{
+		Name: t.Name, Schema: storeSchema(t.Schema), Columns: t.Columns, Layouts: layouts, Segments: len(t.Segments),
+		Checkpoints: t.Checkpoints, Contents: t.Contents,
+	}, err
 }
 
-func (l *Layout) equal(other *Layout) bool {
-	return l.Partition == other.Partition && l.Rollup == other.Rollup && l.KeepRows == other.KeepRows && slices.Equal(l.Columns, other.Columns)
-}
-
-// load checks what the store relies on. seen collects the segments' IDs.
-func (stored storedTable) load(seen map[string]bool) (*Table, error) {
+// load checks what the store relies on.
+func (stored storedTable) load(segments *records) (*Table, error) {
 	t := &Table{Name: stored.Name, Columns: stored.Columns, Checkpoints: stored.Checkpoints, Contents: stored.Contents}
-	var err error
-	if t.Schema, err = stored.Schema.load(); err == nil {
-		err = checkColumns(t.Columns)
-	}
-	if err != nil {
+	var schemaErr, segmentsErr error
+	t.Schema, schemaErr = stored.Schema.load()
+	t.Segments, segmentsErr = segments.read(stored.Segments, stored.Layouts)
+	if err := cmp.Or(schemaErr, segmentsErr, checkColumns(t.Columns)); err != nil {
 		return nil, damaged(HeaderSize, "table %q: %v", t.Name, err)
-	}
-	for _, s := range stored.Segments {
-		if err := s.check(stored.Layouts, seen); err != nil {
-			return nil, damaged(HeaderSize, "table %q, segment %q: %v", t.Name, s.ID, err)
-		}
-		s.Layout = stored.Layouts[s.LayoutIndex]
-		t.Segments = append(t.Segments, s.Segment)
 	}
 	return t, nil
 }
@@ -166,22 +159,5 @@ func checkColumns(columns []column.Field) error {
 		}
 		seen[c.Name] = true
 	}
-	return nil
-}
-
-func (s storedSegment) check(layouts []*Layout, seen map[string]bool) error {
-	switch {
-	case !validID(s.ID): // an ID becomes a path, which is read and one day deleted
-		return errors.New("that is not an ID")
-	case seen[s.ID]:
-		return errors.New("it is listed twice")
-	case s.LayoutIndex < 0 || s.LayoutIndex >= len(layouts) || layouts[s.LayoutIndex] == nil:
-		return errors.New("it has no layout")
-	case s.Span.IsEmpty() || s.Until < s.Span.End:
-		return errors.New("its times are out of order")
-	case s.Rows <= 0 || s.Bytes <= 0 || s.Events < 0:
-		return errors.New("its counts are impossible")
-	}
-	seen[s.ID] = true
 	return nil
 }

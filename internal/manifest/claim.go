@@ -149,10 +149,10 @@ func (d *Dir) clearLeftovers(m *Manifest) error {
 	for _, id := range pending {
 		leftovers = append(leftovers, PendingName(id))
 	}
-	live := m.Segments()
+	live := m.IDs()
 	var unlisted []string
 	for _, id := range committed {
-		if _, listed := live[id]; !listed {
+		if !live[id] {
 			unlisted = append(unlisted, FileName(id))
 		}
 	}

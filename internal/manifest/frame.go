@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -31,12 +32,12 @@ var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
 
-func frame(magic string, generation uint64, value any) ([]byte, error) {
+func frame(magic string, generation uint64, value any, records []byte) ([]byte, error) {
 	body, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
-	if uint64(len(body)) > math.MaxUint32 {
+	if body = append(append(body, '\n'), records...); uint64(len(body)) > math.MaxUint32 {
 		return nil, fmt.Errorf("a manifest of %d bytes is too large: compact the store", len(body))
 	}
 	data := append(make([]byte, HeaderSize, HeaderSize+len(body)), body...)
@@ -54,29 +55,30 @@ func Seal(data []byte) {
 	le.PutUint32(data[headerCRCAt:], crc32.Checksum(data[:headerCRCAt], castagnoli))
 }
 
-func unframe(magic string, data []byte, value any) (generation uint64, err error) {
+func unframe(magic string, data []byte, value any) (records []byte, err error) {
 	if len(data) < HeaderSize {
-		return 0, damaged(len(data), "the file ends inside its header")
+		return nil, damaged(len(data), "the file ends inside its header")
 	}
 	body, version := data[HeaderSize:], le.Uint32(data[versionAt:])
 	switch {
 	case string(data[:versionAt]) != magic:
-		return 0, damaged(0, "it does not start with %s", magic)
+		return nil, damaged(0, "it does not start with %s", magic)
 	case crc32.Checksum(data[:headerCRCAt], castagnoli) != le.Uint32(data[headerCRCAt:]):
-		return 0, damaged(0, "the header fails its checksum")
+		return nil, damaged(0, "the header fails its checksum")
 	case version > Version:
-		return 0, fmt.Errorf("%w: it has version %d, and this release reads up to %d", segment.ErrNewerFormat, version, Version)
+		return nil, fmt.Errorf("%w: it has version %d, and this release reads up to %d", segment.ErrNewerFormat, version, Version)
 	case version == 0:
-		return 0, damaged(versionAt, "there is no version 0")
+		return nil, damaged(versionAt, "there is no version 0")
 	case uint64(len(body)) != uint64(le.Uint32(data[lengthAt:])):
-		return 0, damaged(HeaderSize, "the body has %d bytes, not %d", len(body), le.Uint32(data[lengthAt:]))
+		return nil, damaged(HeaderSize, "the body has %d bytes, not %d", len(body), le.Uint32(data[lengthAt:]))
 	case crc32.Checksum(body, castagnoli) != le.Uint32(data[bodyCRCAt:]):
-		return 0, damaged(HeaderSize, "the body fails its checksum")
+		return nil, damaged(HeaderSize, "the body fails its checksum")
 	}
-	if err := json.Unmarshal(body, value); err != nil {
-		return 0, damaged(HeaderSize, "%v", err)
+	line, records, _ := bytes.Cut(body, []byte("\n"))
+	if err := json.Unmarshal(line, value); err != nil {
+		return nil, damaged(HeaderSize, "%v", err)
 	}
-	return le.Uint64(data[generationAt:]), nil
+	return records, nil
 }
 
 func damaged(offset int, format string, args ...any) error {

@@ -6,7 +6,14 @@
 //	| OGHAMMAN | version u32 | body crc32c u32 | generation u64 | body length u32 | header crc32c u32 | body
 //
 // The header's checksum covers the 28 bytes before it, and keeps its place in every version, so a
-// newer file can be told from a damaged one. The body is JSON.
+// newer file can be told from a damaged one. The body is a line of JSON that describes the tables,
+// and then a record for each of their segments, in order:
+//
+//	0    12           16             24                     40               56          64         72           80          88
+//	| ID | layout u32 | checksum u64 | partition start, end | span start, end | until i64 | rows i64 | events i64 | bytes i64 |
+//
+// The layout is a position in the table's list of them, and its top bit is Segment.Full. A prepared
+// transaction and a partial result have the same frame, under other magic numbers.
 package manifest
 
 import (
@@ -45,19 +52,19 @@ type Table struct {
 
 // Segment describes one file.
 type Segment struct {
-	ID        string         `json:"id"`
-	Partition query.Interval `json:"partition"`
+	ID        string
+	Partition query.Interval
 	// Span runs from the first stored time to just past the last.
-	Span query.Interval `json:"span"`
+	Span query.Interval
 	// Until is the end of the last rollup bucket, so no event came at or after it.
-	Until    int64  `json:"until"`
-	Rows     int64  `json:"rows"`
-	Events   int64  `json:"events"`
-	Bytes    int64  `json:"bytes"`
-	Checksum uint64 `json:"checksum,string"`
+	Until    int64
+	Rows     int64
+	Events   int64
+	Bytes    int64
+	Checksum uint64
 	// Full says that its writer met a limit of size, and began another segment of the same partition.
-	Full   bool    `json:"full,omitzero"`
-	Layout *Layout `json:"-"`
+	Full   bool
+	Layout *Layout
 }
 
 // Reach is the time that the segment's events can have come from.
@@ -101,13 +108,31 @@ func (m *Manifest) Edit(name string) *Table {
 
 // Segments returns the segments of every table, by ID.
 func (m *Manifest) Segments() map[string]Segment {
-	all := map[string]Segment{}
+	all := make(map[string]Segment, m.count())
 	for _, t := range m.Tables {
 		for _, s := range t.Segments {
 			all[s.ID] = s
 		}
 	}
 	return all
+}
+
+// IDs returns the set of the segments' IDs.
+func (m *Manifest) IDs() map[string]bool {
+	ids := make(map[string]bool, m.count())
+	for _, t := range m.Tables {
+		for i := range t.Segments {
+			ids[t.Segments[i].ID] = true
+		}
+	}
+	return ids
+}
+
+func (m *Manifest) count() (segments int) {
+	for _, t := range m.Tables {
+		segments += len(t.Segments)
+	}
+	return segments
 }
 
 // A file has its pending name until the commit that lists it.

@@ -128,14 +128,15 @@ func TestNewerVersionIsNotDamage(t *testing.T) {
 
 func TestNonsenseUnderAGoodChecksumIsDamage(t *testing.T) {
 	for name, edit := range map[string][2]string{
-		"a path for an ID":   {`"id":"` + idA, `"id":"../../../../../elsewhere`},
 		"a path for a job":   {`"5-`, `"../5-`},
 		"too many leaders":   {`"leading":1`, `"leading":2`},
-		"a repeated segment": {idB, idA},
-		"a missing layout":   {`"layout":0`, `"layout":1`},
-		"a negative layout":  {`"layout":0`, `"layout":-1`},
-		"no rows":            {`"rows":2`, `"rows":0`},
-		"a backward span":    {`"end":6`, `"end":5`},
+		"a repeated segment": {strings.Repeat("\xbb", idBytes), strings.Repeat("\xaa", idBytes)},
+		"a missing layout":   {"\xbb\x00", "\xbb\x01"},
+		"too many segments":  {`"segments":2`, `"segments":3`},
+		"too few segments":   {`"segments":2`, `"segments":1`},
+		"fewer than none":    {`"segments":2`, `"segments":-1`},
+		"no rows":            {"\x02\x00\x00\x00\x00\x00\x00\x00\x03", "\x00\x00\x00\x00\x00\x00\x00\x00\x03"},
+		"a backward span":    {"\x00\x06\x00", "\x00\x05\x00"},
 		"no time column":     {`"__time"`, `"time"`},
 		"a repeated column":  {`"name":"viewers"`, `"name":"show"`},
 		"an unknown kind":    {`"sketch","sketch"`, `"blob","sketch"`},

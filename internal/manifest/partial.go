@@ -16,7 +16,7 @@ type Partial struct {
 }
 
 // Encode returns the description in the manifest's frame. The rows follow it, as a segment.
-func (p *Partial) Encode() ([]byte, error) { return frame(partialMagic, 0, p) }
+func (p *Partial) Encode() ([]byte, error) { return frame(partialMagic, 0, p, nil) }
 
 // DecodePartial undoes Partial.Encode, and returns the bytes that follow.
 func DecodePartial(data []byte) (p *Partial, rest []byte, err error) {

@@ -12,7 +12,7 @@ var ErrUnknownOutcome = errors.New("the outcome of a commit is unknown")
 
 // NewID returns an ID for a file. It is random, so that no name is reused, even after a crash or a restore.
 func NewID() string {
-	var id [idLength / 2]byte
+	var id [idBytes]byte
 	rand.Read(id[:])
 	return hex.EncodeToString(id[:])
 }
@@ -30,10 +30,10 @@ func (d *Dir) Publish(next *Manifest) (added, dropped []Segment, err error) {
 	if err := d.Unknown(); err != nil {
 		return nil, nil, err
 	}
-	before, after := d.current.Load().Segments(), next.Segments()
-	added = onlyIn(after, before)
+	before := d.current.Load()
+	added = onlyIn(next, before)
 	// Only a manifest tells the segments of a first commit that failed from those of a store that lost it.
-	if d.current.Load().header == (header{}) && len(added) > 0 {
+	if before.header == (header{}) && len(added) > 0 {
 		if err := d.replace(&Manifest{}); err != nil {
 			return nil, nil, err
 		}
@@ -45,13 +45,16 @@ func (d *Dir) Publish(next *Manifest) (added, dropped []Segment, err error) {
 	if err != nil && !errors.Is(err, ErrUnknownOutcome) {
 		d.demote(renamed)
 	}
-	return added, onlyIn(before, after), err
+	return added, onlyIn(before, next), err
 }
 
-func onlyIn(these, others map[string]Segment) (only []Segment) {
-	for id, s := range these {
-		if _, shared := others[id]; !shared {
-			only = append(only, s)
+func onlyIn(m, other *Manifest) (only []Segment) {
+	shared := other.IDs()
+	for _, t := range m.Tables {
+		for _, s := range t.Segments {
+			if !shared[s.ID] {
+				only = append(only, s)
+			}
 		}
 	}
 	return only
