@@ -1,11 +1,6 @@
 package segment
 
 import (
-	"cmp"
-	"encoding/binary"
-	"slices"
-	"strings"
-
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/column/codec"
 	"github.com/ogham/ogham/index"
@@ -62,10 +57,10 @@ func recode(v *column.Vector, withNull bool) (*column.Dictionary, []uint32, erro
 		}
 	}
 	for i, used := range sortUsed(from, renumbered) {
-		if value := from.At(int(used.code)); i == 0 || value != to.At(to.Len()-1) {
+		if value := from.At(int(used)); i == 0 || value != to.At(to.Len()-1) {
 			to.Append(value)
 		}
-		renumbered[used.code] = uint32(to.Len() - 1)
+		renumbered[used] = uint32(to.Len() - 1)
 	}
 	codes := make([]uint32, len(old))
 	for i, code := range old {
@@ -76,27 +71,14 @@ func recode(v *column.Vector, withNull bool) (*column.Dictionary, []uint32, erro
 	return to, codes, nil
 }
 
-// sortKey carries a value's first bytes, which settle most comparisons without a cache miss.
-type sortKey struct {
-	prefix uint64
-	code   uint32
-}
-
 // sortUsed returns the codes whose marks are not zero, in order of their values.
-func sortUsed(d *column.Dictionary, marks []uint32) []sortKey {
-	var keys []sortKey
+func sortUsed(d *column.Dictionary, marks []uint32) []uint32 {
+	used := make([]uint32, 0, len(marks))
 	for code, mark := range marks {
 		if mark != 0 {
-			var prefix [8]byte
-			copy(prefix[:], d.At(code))
-			keys = append(keys, sortKey{binary.BigEndian.Uint64(prefix[:]), uint32(code)})
+			used = append(used, uint32(code))
 		}
 	}
-	slices.SortFunc(keys, func(a, b sortKey) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
-		}
-		return strings.Compare(d.At(int(a.code)), d.At(int(b.code)))
-	})
-	return keys
+	d.Sort(used)
+	return used
 }

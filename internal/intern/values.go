@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/memory"
@@ -20,8 +19,8 @@ var textSeed = maphash.MakeSeed()
 type Values struct {
 	kind  column.Kind
 	slots slots
-	// words has a word for each id, of the same order as the values: an integer, a double's order
-	// bits, or a string's first 7 bytes above its length. So a short string is found as a number is.
+	// words has a word for each id: an integer, a double's order bits, or a string's first 7 bytes
+	// above its length. So a short string is found as a number is.
 	words []int64
 	texts column.Dictionary
 }
@@ -94,7 +93,7 @@ func describe(words []int64, hashes []uint64, ids []uint32, v *column.Vector, fi
 				continue
 			}
 			head, length := v.Dict.Head(int(code))
-			word := head&^0xff ^ 1<<63 | uint64(min(length, longText))
+			word := head&^0xff | uint64(min(length, longText))
 			if words[i], hashes[i] = int64(word), mix(word); length >= longText {
 				hashes[i] = maphash.String(textSeed, v.Dict.At(int(code)))
 			}
@@ -156,23 +155,11 @@ func (t *Values) probe(word int64, hash uint64, v *column.Vector, i int, add boo
 
 // Sorted returns the ids in the order of their values, null first.
 func (t *Values) Sorted() []uint32 {
-	type entry struct {
-		word int64
-		id   uint32
-	}
-	entries := make([]entry, t.Len())
-	for id, word := range t.words {
-		entries[id] = entry{word, uint32(id)}
-	}
-	slices.SortFunc(entries[NullID+1:], func(a, b entry) int {
-		if a.word != b.word || t.kind != column.String {
-			return cmp.Compare(a.word, b.word)
-		}
-		return strings.Compare(t.texts.At(int(a.id)), t.texts.At(int(b.id)))
-	})
-	ids := make([]uint32, len(entries))
-	for i, e := range entries {
-		ids[i] = e.id
+	ids := column.Sequence(nil, t.Len())
+	if t.kind == column.String {
+		t.texts.Sort(ids[NullID+1:])
+	} else {
+		slices.SortFunc(ids[NullID+1:], func(a, b uint32) int { return cmp.Compare(t.words[a], t.words[b]) })
 	}
 	return ids
 }
