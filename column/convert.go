@@ -114,7 +114,7 @@ func (b *Buffer) convertToNumbers(src *Vector, strict bool) int {
 		}
 		return -1
 	}
-	for i := range v.Len {
+	for i := v.parseWholes(src, 0); i < v.Len; i = v.parseWholes(src, i+1) {
 		if !src.IsNull(i) && v.setNumber(i, src) {
 			continue
 		}
@@ -124,6 +124,26 @@ func (b *Buffer) convertToNumbers(src *Vector, strict bool) int {
 		b.Nulls()[i] = true
 	}
 	return -1
+}
+
+// parseWholes converts plain digits, which is what most text is, and returns the first position that
+// holds anything else. Zero is left too, as it may be -0.
+func (v *Vector) parseWholes(src *Vector, i int) int {
+	to := v.Type.Kind
+	if src.Type.Kind != String || to != Long && to != Double {
+		return i
+	}
+	for ; i < v.Len; i++ {
+		switch n, ok := parseDigits(src.Text(i)); {
+		case !ok || n == 0:
+			return i
+		case to == Long:
+			v.Longs[i] = n
+		default:
+			v.Doubles[i] = float64(n)
+		}
+	}
+	return i
 }
 
 func isBlank(v *Vector, i int) bool {

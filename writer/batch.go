@@ -46,13 +46,22 @@ func fitsTogether(v *column.Vector) bool {
 	case kind.Real():
 		return len(v.Doubles) >= n
 	case kind == column.String:
-		return n == 0 || v.Dict != nil && len(v.Codes) >= n && int64(slices.Max(v.Codes[:n])) < int64(v.Dict.Len())
+		return n == 0 || v.Dict != nil && len(v.Codes) >= n && allBelow(v.Codes[:n], v.Dict.Len())
 	case kind == column.Sketch:
 		return len(v.Entries.Starts) >= n && len(v.Entries.Ends) >= n
 	case kind == column.Mixed:
 		return len(v.Any) >= n
 	}
 	return v.Type.Kind == column.Null
+}
+
+func allBelow(codes []uint32, limit int) bool {
+	for _, code := range codes {
+		if int64(code) >= int64(limit) {
+			return false
+		}
+	}
+	return true
 }
 
 // put sets a column of a batch that take returned.

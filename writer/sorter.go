@@ -87,7 +87,8 @@ func countLeading(times []int64, at int64) int {
 func (s *sorter) group(r rows) error {
 	if s.table == nil {
 		s.held = new(memory.Budget)
-		s.table = groupby.NewTable(s.plan.keyKinds(), s.plan.aggregators, aggregate.Resources{Budget: s.held, Workers: s.workers}, !s.plan.KeepRows)
+		resources := aggregate.Resources{Budget: s.held, Workers: max(1, s.workers-1)} // one is filling the next table
+		s.table = groupby.NewTable(s.plan.keyKinds(), s.plan.aggregators, resources, !s.plan.KeepRows)
 		s.table.Expect(s.expected)
 	}
 	return s.table.Add(r.keys, r.states, r.n)

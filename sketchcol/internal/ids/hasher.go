@@ -53,6 +53,14 @@ func (h *Hasher[T]) Hash(v *column.Vector) (*Hashed[T], error) {
 		}
 		h.known = append(h.known, make([]T, v.Dict.Len()-len(h.known))...)
 	}
+	if v.Type.Kind == column.String && v.Dict != h.dict && v.Offsets == nil && v.Nulls == nil {
+		// This is how files give ids, and it spares each of them four tests and a call.
+		for row, code := range v.Codes[:v.Len] {
+			h.add(h.hashString(v.Dict.At(int(code))))
+			out.Offsets[row+1] = uint32(len(out.Entries))
+		}
+		return out, nil
+	}
 	for row := range v.Len {
 		for i, end := v.Span(row); i < end; i++ {
 			if v.IsNull(i) {
