@@ -1,7 +1,9 @@
 package column
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 	"unsafe"
 )
 
@@ -63,6 +65,16 @@ func (d *Dictionary) Append(value string) uint32 {
 // AppendBytes is Append for bytes.
 func (d *Dictionary) AppendBytes(value []byte) uint32 {
 	return d.Append(unsafe.String(unsafe.SliceData(value), len(value)))
+}
+
+// Equal reports whether two dictionaries hold the same values in the same order.
+func (d *Dictionary) Equal(other *Dictionary) bool {
+	return slices.Equal(d.ends, other.ends) && bytes.Equal(d.data, other.data)
+}
+
+// CopyFrom gives a dictionary that is not Stable the values of another.
+func (d *Dictionary) CopyFrom(other *Dictionary) {
+	d.data, d.ends = append(d.data[:0], other.data...), append(d.ends[:0], other.ends...)
 }
 
 // Reset empties a dictionary that is not Stable, and keeps its memory.

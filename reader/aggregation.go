@@ -83,6 +83,9 @@ func (a *aggregation) scan(pieces []piece) error {
 			a.limits[i], guessed = &aggregate.Limits{Others: limit}, append(guessed, i)
 		}
 	}
+	if p := a.plan; len(guessed) > 0 && (p.filter != nil || p.visible != nil) {
+		defer keepRows(morsels, a.budget)()
+	}
 	if err := a.pilot(morsels, guessed); err != nil {
 		return err
 	}

@@ -98,28 +98,20 @@ func (f *feeder) kept(batch column.Selection, groups aggregate.Groups, n int) (c
 	return batch, groups
 }
 
-// passGates keeps the rows whose gate is within their group's limit, and returns how many. It stores
-// every row and then advances by 0 or 1, because a branch here would be mispredicted.
-func (f *feeder) passGates(batch column.Selection, groups []uint32) int {
-	rows, keptGroups, limits, kept := f.keptRows, f.keptGroups, f.byGroup, 0
-	if batch.Picked != nil {
-		gates, base := f.gates, uint32(f.rows.base())
-		for i, row := range batch.Picked {
-			group := groups[i]
-			rows[kept], keptGroups[kept] = row, group
-			kept += atMost(gates[row-base], limits[group])
-		}
-		return kept
+// passGates keeps the rows whose gate is within their group's limit, and returns how many.
+func (f *feeder) passGates(batch column.Selection, groups []uint32) (kept int) {
+	rows, keptGroups, limits := f.keptRows, f.keptGroups, f.byGroup
+	if batch.Picked == nil {
+		return kernel.PassGates(rows, keptGroups, groups, f.gates[batch.From-f.rows.base():][:batch.Len()], limits, uint32(batch.From))
 	}
-	gates := f.gates[batch.From-f.rows.base():][:batch.Len()]
-	for i, group := range groups[:len(gates)] {
-		rows[kept], keptGroups[kept] = uint32(batch.From+i), group
-		kept += atMost(gates[i], limits[group])
+	gates, base := f.gates, uint32(f.rows.base())
+	for i, row := range batch.Picked {
+		group := groups[i]
+		rows[kept], keptGroups[kept] = row, group
+		kept += kernel.AtMost(gates[row-base], limits[group])
 	}
 	return kept
 }
-
-func atMost(gate, limit byte) int { return int((uint(gate) - uint(limit) - 1) >> 31 & 1) }
 
 func (f *feeder) states(p part, batch column.Selection) (*column.Vector, error) {
 	f.view.start(p, batch)

@@ -21,8 +21,12 @@ type codeMatch struct {
 	exclude bool
 }
 
-// rowsPerBitmap is how many rows can be tested in the time that it takes to open one bitmap.
-const rowsPerBitmap = 32
+const (
+	// rowsPerBitmap is how many rows can be tested in the time that it takes to open one bitmap.
+	rowsPerBitmap = 32
+	// fewBitmaps cost less to open than the rows do to count.
+	fewBitmaps = 4
+)
 
 // narrow removes from m the rows that fail the leaf, if the index is the quicker way. marked is
 // an empty mask over the same range, and stays empty when narrow declines.
@@ -32,7 +36,7 @@ func (c *codeMatch) narrow(l *leaf, stored *segment.Column, m, marked *mask) (do
 			return false, err
 		}
 	}
-	if !c.usable || c.count > 4+m.count()/rowsPerBitmap {
+	if !c.usable || c.count > fewBitmaps && c.count > m.count()/rowsPerBitmap {
 		return false, nil
 	}
 	for _, codes := range c.codes {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 // batchRows is the most rows in a batch: few enough for its vectors to stay in the level 2 cache.
@@ -145,21 +146,17 @@ func (p *picker) next(m *mask, from, to int) column.Selection {
 		return column.Selection{From: from, To: run}
 	}
 	p.rows = column.Resize(p.rows, batchRows)
-	rows, n := p.rows, 0
 	base := from &^ 63
-	words := m.words[(base-m.base())>>6 : (to-m.base()+63)>>6]
-	within := ^uint64(0) << (from & 63)
-	for i := 0; i < len(words) && n <= batchRows-64; i, base = i+1, base+64 {
-		for word := words[i] & within; word != 0; word &= word - 1 {
-			rows[n] = uint32(base + bits.TrailingZeros64(word))
-			n++
-		}
-		within = ^uint64(0)
+	n, _ := kernel.Positions(p.rows, m.words[(base-m.base())>>6:(to-m.base()+63)>>6], uint32(base))
+	rows := p.rows[:n]
+	// The first and last words may reach outside the range.
+	for int(rows[0]) < from {
+		rows = rows[1:]
 	}
-	for int(rows[n-1]) >= to {
-		n--
+	for int(rows[len(rows)-1]) >= to {
+		rows = rows[:len(rows)-1]
 	}
-	return column.Selection{From: from, To: int(rows[n-1]) + 1, Picked: rows[:n]}
+	return column.Selection{From: from, To: int(rows[len(rows)-1]) + 1, Picked: rows}
 }
 
 // each visits the batches of m's rows from from up to to.

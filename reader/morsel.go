@@ -15,6 +15,8 @@ type piece struct {
 	from, to int
 	// inIntervals says that every row lies in the query's intervals.
 	inIntervals bool
+	// kept, unless nil, remembers the rows that pass from one pass to the next.
+	kept *selected
 }
 
 // morsel is what a worker takes at a time.

@@ -35,10 +35,11 @@ type selector struct {
 // visit calls use with the rows of a piece that pass, if there are any, guarded against faults.
 func (s *selector) visit(pc piece, use func(*mask) error) error {
 	work := func() error {
-		if err := s.selectRows(pc); err != nil || s.rows.isEmpty() {
+		rows, err := s.rowsOf(pc)
+		if err != nil || rows.isEmpty() {
 			return err
 		}
-		return use(&s.rows)
+		return use(rows)
 	}
 	if pc.seg == nil {
 		return work()
@@ -46,10 +47,27 @@ func (s *selector) visit(pc piece, use func(*mask) error) error {
 	return pc.seg.Guard(work)
 }
 
-func (s *selector) selectRows(pc piece) error {
+func (s *selector) rowsOf(pc piece) (*mask, error) {
 	if err := s.ctx.Err(); err != nil {
-		return err
+		return nil, err
 	}
+	if pc.kept == nil {
+		return &s.rows, s.selectRows(pc)
+	}
+	if !pc.kept.found {
+		before := s.summary
+		s.summary = Summary{}
+		if err := s.selectRows(pc); err != nil {
+			return nil, err
+		}
+		pc.kept.rows.slice(&s.rows, pc.from, pc.to)
+		pc.kept.summary, pc.kept.found, s.summary = s.summary, true, before
+	}
+	s.summary.add(pc.kept.summary)
+	return &pc.kept.rows, nil
+}
+
+func (s *selector) selectRows(pc piece) error {
 	s.rows.fill(pc.from, pc.to)
 	if !pc.inIntervals {
 		if err := s.narrow(s.plan.during, pc.part, &s.rows); err != nil {

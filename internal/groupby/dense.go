@@ -5,10 +5,14 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/intern"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 // maxDenseCells bounds the dense cache at 4 MiB a worker.
 const maxDenseCells = 1 << 20
+
+// maxCopiedBytes bounds a dictionary that is kept to be compared with the next.
+const maxCopiedBytes = 1 << 20
 
 // pending marks a cell whose group is being looked up. Like intern.Missing, it has the top bit set.
 const pending = intern.Missing - 1
@@ -17,6 +21,7 @@ const pending = intern.Missing - 1
 // one load and a combination is hashed once. It lasts while the dictionaries and constant keys do.
 type denseCache struct {
 	dicts     []*column.Dictionary // nil for a constant key
+	copies    []column.Dictionary  // of dicts, which may lie in a segment that is no longer guarded
 	sizes     []uint32             // codes in each dictionary, and one more for null
 	constants []uint32
 	cells     []uint32
@@ -34,6 +39,7 @@ func (d *denseCache) fit(keys []*column.Vector) bool {
 	if d.dicts == nil {
 		n := len(keys)
 		d.dicts, d.sizes, d.constants = make([]*column.Dictionary, n), make([]uint32, n), make([]uint32, n)
+		d.copies = make([]column.Dictionary, n)
 		d.missedKeys, d.buffers = make([]*column.Vector, n), make([]column.Buffer, n)
 	}
 	cells := 1
@@ -55,10 +61,18 @@ func (d *denseCache) fit(keys []*column.Vector) bool {
 		} else {
 			size += uint32(dict.Len())
 		}
-		if dict != d.dicts[position] || size != d.sizes[position] {
-			d.dicts[position], d.sizes[position] = dict, size
-			d.forget()
+		if dict == d.dicts[position] && size == d.sizes[position] {
+			continue
 		}
+		// One segment's dictionary is often the same as the next's.
+		if dict == nil || d.dicts[position] == nil || size != d.sizes[position] || !d.copies[position].Equal(dict) {
+			d.forget()
+			d.copies[position].Reset()
+			if dict != nil && dict.Bytes() <= maxCopiedBytes {
+				d.copies[position].CopyFrom(dict)
+			}
+		}
+		d.dicts[position], d.sizes[position] = dict, size
 	}
 	if known := len(d.cells); cells > known {
 		d.cells = slices.Grow(d.cells, cells-known)[:cells]
@@ -142,16 +156,7 @@ func appendDigit(dst, cells []uint32, v *column.Vector, size uint32) {
 }
 
 // gather copies the indexed cells, and reports whether all hold a group.
-func gather(dst, cells, index []uint32) bool {
-	var seen uint32
-	dst = dst[:len(index)]
-	for i, cell := range index {
-		group := cells[cell]
-		dst[i] = group
-		seen |= group
-	}
-	return seen>>31 == 0
-}
+func gather(dst, cells, index []uint32) bool { return kernel.Gather(dst, cells, index)>>31 == 0 }
 
 // fillDense looks up one row for each cell that has no group yet.
 func (a *Assigner) fillDense(keys []*column.Vector, index []uint32) error {

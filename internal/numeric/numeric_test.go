@@ -3,6 +3,7 @@ package numeric
 import (
 	"errors"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -87,6 +88,29 @@ func TestASumThatOverflowsIsAnError(t *testing.T) {
 	for _, values := range [][]int64{{math.MaxInt64, 1}, {math.MinInt64, -1}, {math.MaxInt64, math.MaxInt64, 2}} {
 		if got, _, err := aggregateApart(t, "sum", rand.New(rand.NewPCG(1, 2)), column.Longs(values...)); !errors.Is(err, ErrOverflow) {
 			t.Errorf("%v: got %v, %v", values, got, err)
+		}
+	}
+}
+
+func TestSumsOfRunsEqualExactSums(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 400 {
+		n, run, bits := random.IntN(600), 1+round%3*30, []int{8, 40, 41, 56, 64}[round%5]
+		ids, values, want := make([]uint32, n), make([]int64, n), make([]big.Int, 4)
+		for i := range n {
+			ids[i], values[i] = uint32(i/run%4), int64(random.Uint64())>>(64-bits)
+			want[ids[i]].Add(&want[ids[i]], big.NewInt(values[i]))
+		}
+		sums := &longSums{zeroWhenEmpty: true}
+		sums.share.Budget = &memory.Budget{}
+		if err := sums.Add(aggregate.Groups{IDs: ids, Count: 4}, column.Longs(values...)); err != nil {
+			t.Fatal(err)
+		}
+		for group := range uint32(4) {
+			got, err := sums.Emit([]uint32{group})
+			if fits := want[group].IsInt64(); fits != (err == nil) || fits && got.Longs[0] != want[group].Int64() {
+				t.Fatalf("round %d: got %v, %v; want %v", round, got, err, &want[group])
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 func defineSum(call aggregate.Call) (*aggregate.Aggregator, error) {
@@ -55,6 +56,39 @@ func (s *longSum) add(value int64) {
 	s.total, s.seen = total, true
 }
 
+// addAll adds values that are all ones, or else may be any.
+func (s *longSum) addAll(values []int64, ones bool) {
+	if len(values) == 0 {
+		return
+	}
+	if ones {
+		s.add(int64(len(values)))
+		return
+	}
+	if total, small := sumIfSmall(values); small {
+		s.add(total)
+		return
+	}
+	for _, value := range values {
+		s.add(value)
+	}
+}
+
+// sumIfSmall adds values with no test of each for overflow, and reports whether none could have.
+func sumIfSmall(values []int64) (total int64, small bool) {
+	const bias = 1 << 39 // with fewer than 2^23 values, each within this of zero
+	var other, bits int64
+	n := len(values)
+	for ; len(values) >= 2; values = values[2:] {
+		a, b := values[0]+bias, values[1]+bias
+		total, other, bits = total+a, other+b, bits|a|b
+	}
+	for _, value := range values {
+		total, bits = total+value+bias, bits|(value+bias)
+	}
+	return total + other - int64(n)*bias, n < 1<<23 && uint64(bits) < 2*bias
+}
+
 func (s *longSum) merge(other longSum) {
 	if other.seen {
 		s.add(other.total)
@@ -67,6 +101,7 @@ type longSums struct {
 	flattener
 	name          string
 	zeroWhenEmpty bool
+	ends          []uint32
 }
 
 func (a *longSums) Add(groups aggregate.Groups, states *column.Vector) error {
@@ -82,20 +117,34 @@ func (a *longSums) Add(groups aggregate.Groups, states *column.Vector) error {
 				sums[groups.Of(i)].add(value)
 			}
 		}
-	case groups.IDs != nil:
+	case groups.IDs == nil:
+		sums[groups.Only].addAll(values, isSharedOnes(values))
+	case inRuns(groups.IDs):
+		a.ends = column.Resize(a.ends, len(values))
+		from, ones := uint32(0), isSharedOnes(values)
+		for _, to := range kernel.RunEnds(a.ends, groups.IDs[:len(values)]) {
+			sums[groups.IDs[from]].addAll(values[from:to], ones)
+			from = to
+		}
+	default:
 		for i, group := range groups.IDs[:len(values)] {
 			sums[group].add(values[i])
 		}
-	case isSharedOnes(values):
-		sums[groups.Only].add(int64(len(values)))
-	default:
-		var sum longSum
-		for _, value := range values {
-			sum.add(value)
-		}
-		sums[groups.Only].merge(sum)
 	}
 	return nil
+}
+
+// inRuns samples whether rows mostly have their neighbours' group, as those sorted by the key do.
+// Adding such rows one by one makes each wait for the one before.
+func inRuns(groups []uint32) bool {
+	const probes, reach = 16, 3
+	step, alike := len(groups)/probes, 0
+	for i := 0; step > reach && i < probes; i++ {
+		if groups[i*step] == groups[i*step+reach] {
+			alike++
+		}
+	}
+	return alike >= probes*3/4
 }
 
 func (a *longSums) Absorb(other aggregate.Accumulator) error {

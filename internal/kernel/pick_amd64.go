@@ -1,0 +1,27 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+// VBMI2 marks the processors, from Ice Lake and Zen 4, that run 512-bit code without slowing down.
+var useAVX512 = hasAVX2() && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2
+
+//go:noescape
+func positionsAVX512(dst []uint32, words []uint64, base uint32) (n, used int)
+
+//go:noescape
+func passGatesAVX512(rows, kept, groups []uint32, gates []byte, limits *[128]byte, first uint32) int
+
+//go:noescape
+func gatherSmallAVX512(dst []uint32, table *[64]uint32, index []uint32) uint32
+
+// gatherRunsAVX512 stops at the first sixteen indexes that hold one out of range.
+//
+//go:noescape
+func gatherRunsAVX512(dst, table, index []uint32) (done int, seen uint32)
+
+// runEndsAVX512 takes a multiple of sixteen ids and one more, and leaves out the last run.
+//
+//go:noescape
+func runEndsAVX512(dst, ids []uint32) int

@@ -1,0 +1,13 @@
+//go:build purego || !amd64
+
+package kernel
+
+// Here useAVX512 is never set, so that none of these is called.
+var (
+	useAVX512         bool
+	positionsAVX512   func(dst []uint32, words []uint64, base uint32) (n, used int)
+	passGatesAVX512   func(rows, kept, groups []uint32, gates []byte, limits *[128]byte, first uint32) int
+	gatherSmallAVX512 func(dst []uint32, table *[64]uint32, index []uint32) uint32
+	gatherRunsAVX512  func(dst, table, index []uint32) (done int, seen uint32)
+	runEndsAVX512     func(dst, ids []uint32) int
+)
