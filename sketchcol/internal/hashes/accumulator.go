@@ -157,11 +157,14 @@ func (a *accumulator) logBytes(more int) int {
 
 // review compacts the log if it has grown fourfold since the last look, and would at least halve. When
 // memory is short it looks sooner and settles for less.
+//
+// Compacting before an Absorb changes how sums round. So for tuples the choice rests on this log
+// alone, and not on what other workers hold or how many groups they have found.
 func (a *accumulator) review() error {
 	n := a.log.entries
 	worthwhile := n / 2
 	switch {
-	case n < len(a.ceilings):
+	case n < len(a.ceilings) && a.log.width == 0:
 		return nil // settling visits every group
 	case a.crowded() && n >= a.reviewed+max(a.reviewed/4, 2*a.log.chunkRoom()):
 		worthwhile = n - n/4
@@ -184,7 +187,6 @@ func (a *accumulator) crowded() bool {
 	budget := a.resources.Budget
 	used := budget.Used()
 	if a.log.width > 0 {
-		// Compacting before an Absorb changes how sums round, so it must not depend on other workers.
 		used = 4 * int64(a.logBytes(0))
 	}
 	return budget.Limit > 0 && used > budget.Limit/2

@@ -42,8 +42,12 @@ func (g guesser) Guess(pilot aggregate.Accumulator) (*aggregate.Limits, error) {
 		return nil, err
 	}
 	limits := &aggregate.Limits{ByGroup: make([]byte, len(a.ceilings)), Others: aggregate.Open}
-	// The margin, in standard deviations, that all the groups together pass that rarely.
-	margin := math.Sqrt2 * math.Erfcinv(2.0/scansPerMiss/float64(max(len(a.ceilings), 1)))
+	seen := 0
+	for _, count := range a.pile.counts {
+		seen += int(min(count, 1))
+	}
+	// The margin, in standard deviations, that any of the groups passes only that rarely.
+	margin := math.Sqrt2 * math.Erfcinv(2.0/scansPerMiss/float64(max(seen, 1)))
 	for group := range uint32(len(a.ceilings)) {
 		if limit, proven := a.provenLimit(group); proven {
 			limits.ByGroup[group] = limit

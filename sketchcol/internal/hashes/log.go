@@ -187,10 +187,11 @@ func (l *entryLog) eachInPart(part, parts int, visit func(*chunk)) {
 // survivors estimates how many entries would be left without repeats and with no group above size.
 // It samples pairs of group and hash, so that a pair's repeats are all seen or all missed.
 func (l *entryLog) survivors(size int) int {
-	const (
-		oneIn  = 256
-		spread = 0x9E3779B1 // an odd number, so that each group samples other hashes
-	)
+	const oneIn = 256
+	spread := uint32(0x9E3779B1) // an odd number, so that each group samples other hashes
+	if l.width > 0 {
+		spread = 0 // the groups' numbers vary from run to run, and sums may not
+	}
 	memory := hashPool.get(4*l.entries/oneIn + 1)
 	defer hashPool.put(memory)
 	sample := (*memory)[:0]

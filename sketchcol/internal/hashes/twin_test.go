@@ -465,3 +465,45 @@ func TestGatesAndCeilingsAgree(t *testing.T) {
 		}
 	}
 }
+
+// Workers number the groups as they meet them. Here about half of the entries are repeats, so it is a
+// close call whether to compact them.
+func TestSumsDoNotDependOnHowGroupsAreNumbered(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	sets := make([]Set, firstReview+5000)
+	for row := range sets {
+		sets[row] = Set{Hashes: []uint64{hashOfID(row % (firstReview / 2))}, Values: []float64{r.Float64()}, Width: 1}
+	}
+	v := vectorOf(sketchType(Exact, 1), sets)
+	var want Set
+	for _, groups := range []aggregate.Groups{{Count: 1}, {Only: 1, Count: 2}, {Only: 2, Count: 3}, {Only: 3, Count: 4}, {Count: 2 * firstReview}} {
+		resources := aggregate.Resources{Budget: new(memory.Budget), Workers: 1}
+		total, morsel := newAccumulator(v.Type.Sketch, resources), newAccumulator(v.Type.Sketch, resources)
+		must(0, errors.Join(total.Add(groups, vectorOf(v.Type.Sketch, sets[:1000])), morsel.Add(groups, v), total.Absorb(morsel)))
+		if got := setsOf(must(total.Emit([]uint32{groups.Only})))[0]; groups.Count == 1 {
+			want = got
+		} else if !equalSets(&got, &want) {
+			t.Errorf("group %d of %d has other sums", groups.Only, groups.Count)
+		}
+	}
+}
+
+func TestGuessesAreRarelyTooTightAndNotFarTooLoose(t *testing.T) {
+	const groups, ids, size = 40, 12_000, 1024
+	g, sets, all := guesser{size}, make([]Set, groups), aggregate.Groups{IDs: column.Sequence(nil, groups), Count: groups}
+	for group := range sets {
+		for id := range ids {
+			sets[group].Hashes = append(sets[group].Hashes, hashOfID(group*ids+id))
+		}
+		slices.Sort(sets[group].Hashes)
+	}
+	scan := func(limits *aggregate.Limits) *accumulator {
+		a := newAccumulator(sketchType(size, 0), aggregate.Resources{Budget: new(memory.Budget), Workers: 1, Limits: limits})
+		must(0, a.Add(all, vectorOf(sketchType(Exact, 0), sets)))
+		return a
+	}
+	a := scan(must(g.Guess(scan(&aggregate.Limits{Others: g.Pilot(groups*ids, true)}))))
+	if logged := a.log.entries; must(g.Confirm(a)) != nil || logged > groups*size*3/2 {
+		t.Errorf("the guess was too tight, or let in %d entries where %d are needed", logged, groups*size)
+	}
+}
