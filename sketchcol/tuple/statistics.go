@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/mathext"
-
+	"github.com/ogham/ogham/internal/student"
 	"github.com/ogham/ogham/sketchcol/internal/hashes"
 )
 
@@ -67,23 +66,13 @@ func tTest(p []float64, a, b *hashes.Set) error {
 		return fmt.Errorf("a t-test needs at least 2 keys on each side, but there are %d and %d", len(a.Hashes), len(b.Hashes))
 	}
 	for value := range p {
-		p[value] = welch(a, b, value)
+		p[value], _ = student.Welch(sampleMean(a, value), sampleMean(b, value))
 	}
 	return nil
 }
 
-func welch(a, b *hashes.Set, value int) float64 {
-	meanA, varianceA := moments(a, value)
-	meanB, varianceB := moments(b, value)
-	countA, countB := float64(len(a.Hashes)), float64(len(b.Hashes))
-	spread := varianceA/countA + varianceB/countB
-	t := (meanA - meanB) / math.Sqrt(spread)
-	// The Welch-Satterthwaite degrees of freedom, from shares of the spread, whose squares cannot overflow.
-	shareA, shareB := varianceA/countA/spread, varianceB/countB/spread
-	freedom := 1 / (float64(shareA*shareA)/(countA-1) + float64(shareB*shareB)/(countB-1))
-	x := freedom / (freedom + float64(t*t))
-	if math.IsNaN(x) {
-		return math.NaN()
-	}
-	return mathext.RegIncBeta(freedom/2, 0.5, x)
+func sampleMean(s *hashes.Set, value int) student.Mean {
+	mean, variance := moments(s, value)
+	count := float64(len(s.Hashes))
+	return student.Mean{Value: mean, Variance: variance / count, Count: count}
 }

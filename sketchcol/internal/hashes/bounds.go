@@ -12,8 +12,13 @@ import (
 // Bounds returns the interval that holds the true count with the confidence of 1, 2 or 3 standard
 // deviations. An exact count is its own bounds at any confidence, as in DataSketches.
 func (s *Set) Bounds(deviations int) (lower, upper float64, err error) {
-	if s.IsExact() {
-		return float64(len(s.Hashes)), float64(len(s.Hashes)), nil
+	return Bounds(len(s.Hashes), s.Theta(), deviations)
+}
+
+// Bounds is Set.Bounds for a set that has so many hashes below a limit, its theta.
+func Bounds(retained int, limit uint64, deviations int) (lower, upper float64, err error) {
+	if limit == MaxTheta {
+		return float64(retained), float64(retained), nil
 	}
 	if deviations < 1 || deviations > 3 {
 		return 0, 0, fmt.Errorf("bounds are at 1, 2 or 3 standard deviations, not %d", deviations)
@@ -22,8 +27,8 @@ func (s *Set) Bounds(deviations int) (lower, upper float64, err error) {
 	// so it is given a compressed image (serial version 4) whose hashes take no bits each.
 	image := append(make([]byte, 0, 20), 2, 4, 3, 0, 4, 0)
 	image = binary.LittleEndian.AppendUint16(image, SeedHash)
-	image = binary.LittleEndian.AppendUint64(image, s.theta)
-	image = binary.LittleEndian.AppendUint32(image, uint32(len(s.Hashes)))
+	image = binary.LittleEndian.AppendUint64(image, limit)
+	image = binary.LittleEndian.AppendUint32(image, uint32(retained))
 	sketch, err := theta.WrapCompactSketch(image, ids.DataSketchesSeed)
 	if err != nil {
 		return 0, 0, err
