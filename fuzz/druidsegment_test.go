@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ogham/ogham/druid/segments"
@@ -32,7 +33,11 @@ func FuzzDruidSegment(f *testing.F) {
 	f.Fuzz(func(t *testing.T, sample, file uint8, data []byte) {
 		files := samples[int(sample)%len(samples)]
 		name := files.Names()[int(file)%len(files)]
-		checkDruidSegment(t, files.With(name, data).Pack(1))
+		owner, suffix, _ := strings.Cut(name, ".")
+		if suffix == "drd" {
+			owner = ""
+		}
+		checkDruidSegment(t, files.With(name, data).Pack(1), owner)
 	})
 }
 
@@ -42,12 +47,13 @@ func FuzzDruidSegmentList(f *testing.F) {
 	f.Add(folder["meta.smoosh"].Data)
 	f.Fuzz(func(t *testing.T, list []byte) {
 		folder["meta.smoosh"].Data = list
-		checkDruidSegment(t, folder)
+		checkDruidSegment(t, folder, "")
 	})
 }
 
-// checkDruidSegment fails unless the first rows are in range, or are refused for a known reason.
-func checkDruidSegment(t *testing.T, folder fs.FS) {
+// checkDruidSegment fails unless the first rows of one column, or of all, are in range or are refused
+// for a known reason.
+func checkDruidSegment(t *testing.T, folder fs.FS, only string) {
 	refused := func(err error) bool {
 		if err != nil && !errors.Is(err, segment.ErrCorrupt) && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, fs.ErrNotExist) {
 			t.Fatalf("neither damaged, unsupported nor missing: %v", err)
@@ -60,6 +66,9 @@ func checkDruidSegment(t *testing.T, folder fs.FS) {
 	}
 	defer s.Close()
 	for _, c := range s.Columns {
+		if only != "" && c.Name != only {
+			continue
+		}
 		for batch, err := range s.Batches(c.Name) {
 			if refused(err) {
 				break

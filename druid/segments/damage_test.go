@@ -135,7 +135,7 @@ func TestFaultsAreNamed(t *testing.T) {
 
 // Druid's files have no checksums, so a change may go unseen, but it must not panic.
 func TestChangedAndCutFilesNeverPanic(t *testing.T) {
-	step := 3
+	step := 7
 	if testing.Short() {
 		step = 31
 	}

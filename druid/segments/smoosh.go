@@ -84,7 +84,7 @@ func checkVersion(files fs.FS, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	defer c.close()
+	defer func() { _ = c.close() }()
 	s := c.whole(&reading{path: path})
 	if version := s.count(be); s.err == nil && version != 9 {
 		return fmt.Errorf("%s: %w: Druid's segment format %d; only 9 can be read", path, errors.ErrUnsupported, version)
