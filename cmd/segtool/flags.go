@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/ogham/ogham"
@@ -72,21 +71,13 @@ func intervalsOf(flags []intervalFlag) (intervals []query.Interval) {
 // granularityFlag is a name or an ISO 8601 period, with an optional zone: day, PT15M, day@Asia/Tokyo.
 type granularityFlag struct{ query.Granularity }
 
-var granularityNames = map[string]query.Granularity{
-	"second": query.Second, "minute": query.Minute, "hour": query.Hour, "day": query.Day, "week": query.Week,
-	"month": query.Month, "quarter": query.Quarter, "year": query.Year, "all": query.All,
-}
-
 func (f *granularityFlag) UnmarshalText(text []byte) error {
 	period, zone, _ := strings.Cut(string(text), "@")
-	g, named := granularityNames[strings.ToLower(period)]
-	if !named {
-		if _, err := calendar.ParsePeriod(period); err != nil {
-			return fmt.Errorf("%.80q is not second, minute, hour, day, week, month, quarter, year, all or a period such as PT15M", period)
-		}
-		g.Period = period
+	g, err := calendar.ParseGranularity(period)
+	if err != nil {
+		return err
 	}
 	f.Granularity = g.In(zone)
-	_, err := calendar.Compile(f.Granularity)
+	_, err = calendar.Compile(f.Granularity)
 	return err
 }

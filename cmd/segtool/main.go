@@ -16,18 +16,22 @@ import (
 )
 
 type commands struct {
-	Demo    demoCommand    `cmd:"" help:"Generate events, ingest them, and ask how two audiences overlap."`
-	Ingest  ingestCommand  `cmd:"" help:"Load CSV, TSV or JSON files into a table, as one commit."`
-	Import  importCommand  `cmd:"" help:"Convert Druid's own segments into a table, as one commit."`
-	Query   queryCommand   `cmd:"" help:"Answer one of Druid's native JSON queries."`
-	SQL     sqlCommand     `cmd:"" name:"sql" help:"Run Druid's SQL, or open a shell for it."`
-	Inspect inspectCommand `cmd:"" help:"Describe a store or a segment file."`
-	Verify  verifyCommand  `cmd:"" help:"Check every byte of a store or a segment file."`
-	Compact compactCommand `cmd:"" help:"Merge a table's small segments, and optionally give up detail."`
-	Drop    dropCommand    `cmd:"" help:"Remove intervals, old rows or a whole table."`
-	Delete  deleteCommand  `cmd:"" help:"Remove the rows that match a filter."`
-	Erase   eraseCommand   `cmd:"" help:"Remove one id from Theta and tuple sketches."`
-	Backup  backupCommand  `cmd:"" help:"Copy a store, even while it is being written."`
+	Demo      demoCommand      `cmd:"" help:"Generate events, ingest them, and ask how two audiences overlap."`
+	Ingest    ingestCommand    `cmd:"" help:"Load CSV, TSV or JSON files into a table, as one commit."`
+	Import    importCommand    `cmd:"" help:"Convert Druid's own segments into a table, as one commit."`
+	Query     queryCommand     `cmd:"" help:"Answer one of Druid's native JSON queries."`
+	SQL       sqlCommand       `cmd:"" name:"sql" help:"Run Druid's SQL, or open a shell for it."`
+	Overlap   overlapCommand   `cmd:"" help:"Count the ids that each pair of sets shares."`
+	Retention retentionCommand `cmd:"" help:"Follow each period's new ids through the later periods."`
+	Uniques   uniquesCommand   `cmd:"" help:"Count distinct ids by period: new, returning, rolling and cumulative."`
+	Abtest    abtestCommand    `cmd:"" help:"Compare a mean per user between the arms of an experiment."`
+	Inspect   inspectCommand   `cmd:"" help:"Describe a store or a segment file."`
+	Verify    verifyCommand    `cmd:"" help:"Check every byte of a store or a segment file."`
+	Compact   compactCommand   `cmd:"" help:"Merge a table's small segments, and optionally give up detail."`
+	Drop      dropCommand      `cmd:"" help:"Remove intervals, old rows or a whole table."`
+	Delete    deleteCommand    `cmd:"" help:"Remove the rows that match a filter."`
+	Erase     eraseCommand     `cmd:"" help:"Remove one id from Theta and tuple sketches."`
+	Backup    backupCommand    `cmd:"" help:"Copy a store, even while it is being written."`
 }
 
 // Exit statuses.
