@@ -116,9 +116,10 @@ func TestKillLeavesTheOldOrTheNewState(t *testing.T) {
 	killed := 0
 	for round := 1; round <= 42; round++ {
 		name, cmd, want := fmt.Sprint(round), p.ingest(round, "--append"), len(before)+1
-		if round%3 == 1 {
+		switch round % 3 {
+		case 1:
 			cmd, want = p.ingest(round, "--replace"), 1
-		} else if round%3 == 0 {
+		case 0:
 			name, cmd, want = last, exec.Command("segtool", "compact", p.store, "--table", "t", "--partition", []string{"P1D", "PT12H"}[round%2]), len(before)
 		}
 		finished := p.killAtFile(cmd, (round+2)/3)
