@@ -9,6 +9,7 @@ import (
 	"github.com/ogham/ogham/internal/vfs"
 	"github.com/ogham/ogham/query"
 	"github.com/ogham/ogham/segment"
+	"github.com/ogham/ogham/writer"
 )
 
 // These are for errors.Is. The error that is returned says where, and what to do.
@@ -35,7 +36,7 @@ var (
 	// ErrReadOnly means that a store opened read-only was asked to write.
 	ErrReadOnly = errors.New("the store was opened read-only")
 	// ErrSchema means that a schema, or the rows written with it, disagree with the table's columns.
-	ErrSchema = errors.New("schema conflict")
+	ErrSchema = writer.ErrSchema
 	// ErrConflict means that a segment that a Change names is no longer there to add or remove.
 	ErrConflict = errors.New("conflict with an earlier change")
 )

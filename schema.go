@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/ogham/ogham/column"
@@ -129,9 +127,9 @@ func mergeColumns(t, incoming *manifest.Table) error {
 		}
 		sketch := &t.Columns[at].Type.Sketch
 		sketch.Hashing = cmp.Or(sketch.Hashing, next.Type.Sketch.Hashing)
-		if sketch.Spellings |= next.Type.Sketch.Spellings; bits.OnesCount8(uint8(sketch.Spellings)) > 1 {
-			return fmt.Errorf("%w: column %q of table %q would hold whole-number ids as %s, which its typed hashing counts as different ids: "+
-				"cast the ids to one type as they are ingested, or use a column with text hashing", ErrSchema, next.Name, t.Name, spell42(sketch.Spellings))
+		sketch.Spellings |= next.Type.Sketch.Spellings
+		if err := writer.CheckSpellings(next.Name, sketch.Spellings); err != nil {
+			return fmt.Errorf("table %q: %w", t.Name, err)
 		}
 	}
 	return nil
@@ -173,16 +171,6 @@ func sizeOf(s Schema, f column.Field) string {
 		return "no size limit (it is exact)"
 	}
 	return fmt.Sprintf("size %d", f.Type.Sketch.Size)
-}
-
-func spell42(spellings column.Spellings) string {
-	var names []string
-	for i, name := range []string{"integers (42)", "floats (42.0)", `text ("42")`} {
-		if spellings&(column.SpeltInteger<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, " and as ")
 }
 
 // extend returns base with the columns that only extra has, and what those are derived from.

@@ -112,7 +112,7 @@ func (in *intake) convertColumns(batch *column.Batch, lift liftFunc) (_ rows, er
 	states := stored[in.plan.firstMetric():]
 	for i, m := range in.metrics {
 		if states[i], err = lift(m, batch); err == nil {
-			err = m.checkSpellings(states[i])
+			err = CheckSpellings(m.name, m.spellings|states[i].Type.Sketch.Spellings)
 		}
 		if err != nil {
 			return rows{}, err

@@ -7,6 +7,8 @@ const (
 	sliceRows = 8192
 	// packedRows is the size at which a temporary file takes no further partition.
 	packedRows = 1 << 14
+	// largest keeps the 32-bit offsets of vectors and dictionaries in range, however large the budget.
+	largest = 2 << 30
 )
 
 // limits divides the memory budget. At the worst moment one table fills while another is emitted,
@@ -27,10 +29,10 @@ type limits struct {
 }
 
 func newLimits(o Options) limits {
-	table := o.MemoryBudget / 4
+	table := min(o.MemoryBudget/4, largest/2)
 	return limits{
 		table: table, ripe: min(table/2, 4<<20), slice: table / 16,
-		segmentRows: o.MaxSegmentRows, segmentBytes: min(o.MaxSegmentBytes, o.MemoryBudget/6),
+		segmentRows: o.MaxSegmentRows, segmentBytes: min(o.MaxSegmentBytes, o.MemoryBudget/6, largest),
 		mark: min(table/(8*maxFanIn), 128<<10), dictionaries: o.MemoryBudget / 4,
 	}
 }

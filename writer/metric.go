@@ -1,18 +1,12 @@
 package writer
 
 import (
-	"errors"
 	"fmt"
-	"math/bits"
-	"strings"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/query"
 )
-
-// ErrSpellings is what errors.Is finds when a sketch with typed hashing would count one whole number as two ids.
-var ErrSpellings = errors.New("ids are spelt in two ways")
 
 // metric lifts one metric's values to states.
 type metric struct {
@@ -112,19 +106,4 @@ func (m *metric) liftStates(batch *column.Batch) (_ *column.Vector, err error) {
 		states, err = m.buffer.Convert(states, want.Kind, true)
 	}
 	return states, inColumn(err, m.name)
-}
-
-func (m *metric) checkSpellings(states *column.Vector) error {
-	all := m.spellings | states.Type.Sketch.Spellings
-	if bits.OnesCount8(uint8(all)) <= 1 {
-		return nil
-	}
-	var ways []string
-	for i, way := range []string{"integers (42)", "floats (42.0)", `text ("42")`} {
-		if all&(column.SpeltInteger<<i) != 0 {
-			ways = append(ways, way)
-		}
-	}
-	return fmt.Errorf("%w: column %q would hold whole-number ids as %s, which its typed hashing counts as different ids: "+
-		"cast the ids to one type as they are ingested, or use a column with text hashing", ErrSpellings, m.name, strings.Join(ways, " and as "))
 }

@@ -33,8 +33,8 @@ type Options struct {
 	// larger than that is still written.
 	MemoryBudget   int64
 	MaxSegmentRows int
-	// MaxSegmentBytes limits a segment's size before encoding. So does a sixth of MemoryBudget, as
-	// a segment is built in memory.
+	// MaxSegmentBytes limits a segment's size before encoding. So do 2 GiB and a sixth of
+	// MemoryBudget, as a segment is built in memory.
 	MaxSegmentBytes int64
 	// Intervals, unless empty, leaves out the rows of any other time.
 	Intervals []query.Interval
@@ -137,6 +137,7 @@ func (w *Writer) Finish(ctx context.Context) ([]File, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
+	w.err = errEnded
 	defer context.AfterFunc(ctx, w.cancel)()
 	files, err := w.finish(ctx)
 	if err := cmp.Or(ctx.Err(), err); err != nil {

@@ -102,12 +102,12 @@ func TestIdsKeepToOneSpelling(t *testing.T) {
 		return batchOf(at, column.Times(when), "id", []any{id}, "n", []any{n})
 	}
 	f := newFixture(t, schema, Options{}).add(event(0, "x", 1))
-	if err := f.Add(t.Context(), event(0, "42", "n/a")); err == nil || errors.Is(err, ErrSpellings) {
+	if err := f.Add(t.Context(), event(0, "42", "n/a")); err == nil || errors.Is(err, ErrSchema) {
 		t.Fatalf("got %v, want a bad sum", err)
 	}
 	f.add(event(day, 42, 1)) // the refused batch's spelling does not count
-	if err := f.Add(t.Context(), event(day, 42.0, 1)); !errors.Is(err, ErrSpellings) || !strings.Contains(err.Error(), `"ids"`) {
-		t.Fatalf("got %v, want ErrSpellings", err)
+	if err := f.Add(t.Context(), event(day, 42.0, 1)); !errors.Is(err, ErrSchema) || !strings.Contains(err.Error(), `"ids"`) {
+		t.Fatalf("got %v, want ErrSchema", err)
 	}
 	for _, file := range f.add(event(day, 43, 1)).finish() {
 		stored, _ := f.load(file)
