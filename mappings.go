@@ -14,14 +14,13 @@ import (
 )
 
 // Linux gives a process 65,530 mappings by default, and the Go runtime dies when they run out.
-const (
-	maxCachedMappings = 16384
-	maxMappings       = 3 * maxCachedMappings
-)
+const maxMappings = 49152
 
 // mappings keeps segments open from one query to the next.
 type mappings struct {
-	store    *Store
+	store *Store
+	// limit is the most that may be in use. A third as many are kept while idle.
+	limit    int
 	followed atomic.Pointer[manifest.Manifest]
 
 	mutex sync.Mutex
@@ -39,7 +38,7 @@ type mapping struct {
 	segment *segment.Segment
 }
 
-func (c *mappings) init(s *Store) { c.store, c.open = s, map[string]*mapping{} }
+func (c *mappings) init(s *Store) { c.store, c.limit, c.open = s, maxMappings, map[string]*mapping{} }
 
 // follow closes the idle mappings of segments that m does not list.
 func (c *mappings) follow(m *manifest.Manifest) {
@@ -60,7 +59,7 @@ func (c *mappings) closeIfSpent(entry *mapping) {
 	if entry.users > 0 {
 		return
 	}
-	if c.live[entry.id] && !entry.stale && entry.segment != nil && len(c.open) <= maxCachedMappings {
+	if c.live[entry.id] && !entry.stale && entry.segment != nil && len(c.open) <= c.limit/3 {
 		return
 	}
 	delete(c.open, entry.id)
@@ -142,8 +141,8 @@ func (l *lease) segment(i int) (_ *segment.Segment, err error) {
 	entry.opening.Lock()
 	defer entry.opening.Unlock()
 	if entry.segment == nil {
-		if s.counters.mapped.Load() >= maxMappings {
-			return nil, fmt.Errorf("more than %d segments would be mapped at once: read a shorter interval, or compact into longer partitions", maxMappings)
+		if s.counters.mapped.Load() >= int64(l.cache.limit) {
+			return nil, fmt.Errorf("more than %d segments would be mapped at once: read a shorter interval, or compact into longer partitions", l.cache.limit)
 		}
 		if entry.segment, err = s.openSegment(l.dir.Path(manifest.FileName(entry.id)), l.listed[i]); err != nil {
 			return nil, err

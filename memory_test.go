@@ -61,3 +61,34 @@ func TestIngestionSpillsOnlyPastItsBudget(t *testing.T) {
 		wantTidy(t, s)
 	}
 }
+
+func TestNestingIsLimited(t *testing.T) {
+	s, _ := stocked(t)
+	deep, wide, nested := query.Lit(true), query.Lit(true), query.From("views")
+	for range 100_000 {
+		deep, nested = query.Not(deep), query.FromQuery(nested)
+	}
+	for range 60 {
+		wide = query.Call("and", wide, wide)
+	}
+	for says, filter := range map[string]query.Expr{"200": deep, "1000000": wide} {
+		wantSays(t, errorOf(s.Query(t.Context(), allEvents.Where(filter))), says)
+		wantSays(t, errorOf(s.View(filter).Tables()), says)
+		wantSays(t, errorOf(viewsTable(s).Delete(t.Context(), filter)), says)
+		wantSays(t, errorOf(s.CreateTable("t", Schema{Filter: filter})), says)
+	}
+	wantSays(t, errorOf(s.Query(t.Context(), nested)), "32 deep")
+}
+
+func TestMappingsAreLimited(t *testing.T) {
+	s := quiet(t, memfs.New())
+	s.mappings.limit = 6
+	for day := range 7 {
+		noError(t, ingest(t, s, TxOptions{}, watch{float64(24 * day), "a", 1}))
+	}
+	wantSays(t, errorOf(s.Query(t.Context(), allEvents)), "more than 6 segments")
+	wantEqual(t, ask(t, s, allEvents.During(hours(0, 4*24))), "4")
+	wantEqual(t, s.Stats().MappedSegments, 2)
+	wantEqual(t, ok(viewsTable(s).Compact(t.Context(), CompactOptions{Partition: query.Month})).After.Segments, 1)
+	wantEqual(t, ask(t, s, allEvents), "7")
+}

@@ -129,16 +129,19 @@ func (s *Store) rewrite(ctx context.Context, t *manifest.Table, inputs []manifes
 	if !r.without.IsZero() {
 		q, events = q.Where(query.If(r.without, false, true)), 0
 	}
-	err = s.each(ctx, t, inputs, q, func(batch *column.Batch) error {
+	add := func(batch *column.Batch) error {
 		if r.edit != nil {
 			if err := r.edit(batch); err != nil {
 				return err
 			}
 		}
 		return out.AddStates(ctx, batch)
-	})
-	if err != nil {
-		return nil, err
+	}
+	// A few at a time, so that compaction is a way out of having too many segments to map.
+	for some := range slices.Chunk(inputs, s.mappings.limit/3) {
+		if err := s.each(ctx, t, some, q, add); err != nil {
+			return nil, err
+		}
 	}
 	if read := out.Stats().Events; read != r.rows {
 		return nil, fmt.Errorf("rewriting table %q read %d rows where %d were counted, so nothing was changed", t.Name, read, r.rows)
