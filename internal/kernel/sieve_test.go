@@ -129,3 +129,25 @@ func TestTableSortsOrGivesUpEmpty(t *testing.T) {
 		}
 	})
 }
+
+func TestScatterIsAStableSortByGroup(t *testing.T) {
+	page := pageBeforeAHole(t)
+	unpackTwins(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(4, 4))
+		for n := range 200 {
+			hashes, groups, cursors := make([]uint64, n), make([]uint32, n), make([]uint32, 1+rng.IntN(20))
+			for i := range hashes {
+				groups[i] = rng.Uint32N(uint32(len(cursors)))
+				hashes[i] = uint64(groups[i])<<32 | uint64(i)
+				for later := int(groups[i]) + 1; later < len(cursors); later++ {
+					cursors[later]++
+				}
+			}
+			dst, ends := wordsAtEnd(page, make([]uint64, n)), append(slices.Clone(cursors[1:]), uint32(n))
+			Scatter(dst, cursors, hashes, groups)
+			if !slices.Equal(dst, slices.Sorted(slices.Values(hashes))) || !slices.Equal(cursors, ends) {
+				t.Fatalf("%d hashes became %x, with the cursors at %v", n, dst, cursors)
+			}
+		}
+	})
+}

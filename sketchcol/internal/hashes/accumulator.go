@@ -14,7 +14,7 @@ const (
 	// firstReview is the length at which a log is first looked at for repeats. Until then it fits in cache.
 	firstReview = 1 << 18
 	// firstLimitedReview is the same under limits, which leave little to trim.
-	firstLimitedReview = 1 << 22
+	firstLimitedReview = 1 << 23
 )
 
 // accumulator is a union for each group.

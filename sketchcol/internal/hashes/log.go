@@ -36,7 +36,7 @@ func (c *chunk) mix() {
 	}
 }
 
-// stretch is how many entries are tested at once for being of one group. Counting or placing such
+// stretch is how many entries are tested at once for being of one group. Counting such
 // entries one by one would make each wait for the one before.
 const stretch = 8
 

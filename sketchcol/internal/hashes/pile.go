@@ -1,5 +1,7 @@
 package hashes
 
+import "github.com/ogham/ogham/internal/kernel"
+
 // pile holds entries by group. Group g has the room from starts[g] to starts[g+1], and once it is
 // sorted its set is the first counts[g] entries there, followed by any theta.
 type pile struct {
@@ -54,7 +56,7 @@ func (p *pile) place(c *chunk, cursors []uint32) {
 		copy(hashes[at:], c.hashes[:c.n])
 		copy(p.values[at*width:], c.values[:c.n*width])
 	case width == 0:
-		placeHashes(hashes, cursors, c.hashes[:c.n], groups)
+		kernel.Scatter(hashes, cursors, c.hashes[:c.n], groups)
 	default:
 		for i, hash := range c.hashes[:len(groups)] {
 			at := int(cursors[groups[i]])
@@ -63,23 +65,6 @@ func (p *pile) place(c *chunk, cursors []uint32) {
 			for j := range width {
 				p.values[at*width+j] = c.values[i*width+j]
 			}
-		}
-	}
-}
-
-func placeHashes(dst []uint64, cursors []uint32, hashes []uint64, groups []uint32) {
-	for from := 0; from < len(groups); from += stretch {
-		if isRun(groups[from:]) {
-			cursor := &cursors[groups[from]]
-			run := [stretch]uint64(hashes[from:]) // by way of the stack, which needs no call
-			*(*[stretch]uint64)(dst[*cursor:]) = run
-			*cursor += stretch
-			continue
-		}
-		for i := from; i < min(from+stretch, len(groups)); i++ {
-			cursor := &cursors[groups[i]]
-			dst[*cursor] = hashes[i]
-			*cursor++
 		}
 	}
 }
