@@ -91,7 +91,7 @@ func FuzzQuantilesDecode(f *testing.F) {
 
 // Entries from a file are untrusted: merging gives an error or some answer, and a sound row a sound one.
 func FuzzQuantilesEntries(f *testing.F) {
-	f.Add([]byte("\x7f\xf8\x40\x00\x40\x10\x3f\xf0\x40\x00\x3f\xf0\x40\x00"))
+	f.Add([]byte("\x40\x10\x40\x00\x3f\xf0\x40\x00\x3f\xf0\x40\x00"))
 	f.Add(quantilesSeed)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		v, entries := quantilesRow(t, 4, nil), quantilesInput(data)

@@ -31,6 +31,14 @@ func TestCouponKernelsStayInsideTheirArguments(t *testing.T) {
 		if kept := KeepCoupons(lastWords(4, n), coupons, 0); kept != n {
 			t.Fatalf("kept %d of %d", kept, n)
 		}
+		reals := func(page int) []float64 { return unsafe.Slice((*float64)(unsafe.Pointer(&lastBytes(page, 8*n)[0])), n) }
+		for _, length := range []int{n, max(0, n-ShortRow)} {
+			clear(reals(0))
+			ends[0] = uint32(length)
+			if rows, _ := QueueReals([][]float64{reals(4)[:0]}, ids[:1], starts, ends, reals(0)); (rows == 1) != (length+ShortRow <= n) {
+				t.Fatalf("%d rows of %d reals went into room for %d", rows, length, n)
+			}
+		}
 		RaiseRegisters(lastBytes(4, 16), coupons)
 		if MaxBytes(lastBytes(4, n), lastBytes(0, n)); LeastByte(lastBytes(4, n)) != slices.Min(lastBytes(4, n)) {
 			t.Fatalf("the least of %d bytes is wrong", n)

@@ -7,15 +7,16 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/memory"
 )
 
 const (
-	// smallRow is the number of entries that Add copies whatever a row's length, to save a branch.
-	smallRow = 4
-	// A level is thinned when it holds levelSizes × k items, to one in 2^thinningLevels.
-	levelSizes     = 16
-	thinningLevels = 3
+	// A level is thinned when it holds levelSizes × k items, to as few as one in 2^thinningLevels.
+	// The first waits for longer, since a heavier sketch is quicker to thin.
+	levelSizes      = 16
+	firstLevelSizes = 64
+	thinningLevels  = 3
 )
 
 // accumulator holds a loose sketch for each group: at each level an unsorted heap of items, several
@@ -26,19 +27,15 @@ const (
 // stays true for any lower k, so merging sketches of mixed sizes needs no step of its own.
 type accumulator struct {
 	typ     column.Type
-	full    int // the number of items at which a level is thinned
 	workers int
-	groups  []group
-	pool    pool
+	// By group: the items of weight 1, and the rest if it has any.
+	items  [][]float64
+	uppers []*upperLevels
+	pool   pool
 
 	reader  chunkReader
 	sorter  sorter
 	scratch memory.Share
-}
-
-type group struct {
-	items []float64 // of weight 1
-	upper *upperLevels
 }
 
 // upperLevels is the part of a group that has more than its items.
@@ -50,16 +47,28 @@ type upperLevels struct {
 }
 
 func newAccumulator(t column.Type, resources aggregate.Resources) *accumulator {
-	a := &accumulator{typ: t, full: levelSizes * t.Sketch.Size, workers: resources.Workers}
+	a := &accumulator{typ: t, workers: resources.Workers}
 	a.pool.share.Budget, a.scratch.Budget = resources.Budget, resources.Budget
 	return a
 }
 
+// full returns the number of items at which a level is thinned.
+func (a *accumulator) full(level int) int {
+	if level == 0 {
+		return firstLevelSizes * a.typ.Sketch.Size
+	}
+	return levelSizes * a.typ.Sketch.Size
+}
+
 func (a *accumulator) extend(count int) (err error) {
-	if count > len(a.groups) {
-		if a.groups, err = reserve(&a.pool.share, a.groups, count, int(unsafe.Sizeof(group{}))); err == nil {
-			a.groups = a.groups[:count]
-		}
+	if count <= len(a.items) {
+		return nil
+	}
+	if a.items, err = reserve(&a.pool.share, a.items, count, sliceBytes); err != nil {
+		return err
+	}
+	if a.uppers, err = reserve(&a.pool.share, a.uppers, count, 8); err == nil {
+		a.items, a.uppers = a.items[:count], a.uppers[:count]
 	}
 	return err
 }
@@ -86,7 +95,7 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 		if groups.IDs != nil {
 			err = a.scatter(groups.IDs[from:to], e.Starts[from:to], e.Ends[from:to], entries)
 		} else {
-			err = a.addRows(&a.groups[groups.Only], e.Starts[from:to], e.Ends[from:to], entries)
+			err = a.addRows(groups.Only, e.Starts[from:to], e.Ends[from:to], entries)
 		}
 		if err != nil {
 			return err
@@ -96,61 +105,54 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 	return a.holdScratch(0)
 }
 
-// scatter adds each row of a chunk to its own group.
+// scatter adds each row of a chunk to its own group. No buffer is larger than a full level, so a row
+// that the kernel finds room to spare for cannot fill one. It leaves estimating rows alone.
 func (a *accumulator) scatter(ids, starts, ends []uint32, entries []float64) error {
-	groups, at := a.groups, 0
-	starts, ends = starts[:len(ids)], ends[:len(ids)]
-	for i, id := range ids {
-		g, length := &groups[id], int(ends[i]-starts[i])
-		// No buffer is larger than a full level, so a row that leaves room in one cannot fill the level.
-		switch row, have := *(*[smallRow]float64)(entries[at:]), len(g.items); {
-		case have+max(length, smallRow) >= cap(g.items) || math.IsNaN(row[0]):
-			if err := a.addRow(g, entries[at:at+length]); err != nil {
-				return err
-			}
-		case length <= smallRow:
-			*(*[smallRow]float64)(g.items[have : have+smallRow]) = row
-			g.items = g.items[:have+length]
-		default:
-			g.items = append(g.items, entries[at:at+length]...)
+	for i := 0; ; i++ {
+		rows, used := kernel.QueueReals(a.items, ids[i:], starts[i:], ends[i:], entries)
+		if i += rows; i == len(ids) {
+			return nil
 		}
-		at += length
+		row := entries[used:][:ends[i]-starts[i]]
+		if err := a.addRow(ids[i], row); err != nil {
+			return err
+		}
+		entries = entries[used+len(row):]
 	}
-	return nil
 }
 
 // addRows adds the rows of a chunk to one group, each stretch of exact rows at once.
-func (a *accumulator) addRows(g *group, starts, ends []uint32, entries []float64) error {
+func (a *accumulator) addRows(id uint32, starts, ends []uint32, entries []float64) error {
 	from, at := 0, 0
 	for i, start := range starts {
 		end := at + int(ends[i]-start)
-		if math.IsNaN(entries[at]) && end > at {
-			if err := a.addItems(g, 0, entries[from:at]); err != nil {
+		if isEstimating(entries[at:end]) {
+			if err := a.addItems(id, 0, entries[from:at]); err != nil {
 				return err
 			}
-			if err := a.addRow(g, entries[at:end]); err != nil {
+			if err := a.addRow(id, entries[at:end]); err != nil {
 				return err
 			}
 			from = end
 		}
 		at = end
 	}
-	return a.addItems(g, 0, entries[from:at])
+	return a.addItems(id, 0, entries[from:at])
 }
 
-func (a *accumulator) addRow(g *group, row []float64) error {
+func (a *accumulator) addRow(id uint32, row []float64) error {
 	if !isEstimating(row) {
-		return a.addItems(g, 0, row)
+		return a.addItems(id, 0, row)
 	}
 	s, err := viewEstimating(row)
 	if err != nil {
 		return err
 	}
-	if err := a.widen(g, s.k, toKey(s.min), toKey(s.max)); err != nil {
+	if err := a.widen(id, s.k, toKey(s.min), toKey(s.max)); err != nil {
 		return err
 	}
 	for level, run := range s.runs() {
-		if err := a.addItems(g, level, run); err != nil {
+		if err := a.addItems(id, level, run); err != nil {
 			return err
 		}
 	}
@@ -158,15 +160,15 @@ func (a *accumulator) addRow(g *group, row []float64) error {
 }
 
 // widen gives a group upper levels, a k no higher than this one, and a range that covers these keys.
-func (a *accumulator) widen(g *group, k int, low, high int64) error {
-	if g.upper == nil {
+func (a *accumulator) widen(id uint32, k int, low, high int64) error {
+	if a.uppers[id] == nil {
 		if err := a.pool.share.Add(int(unsafe.Sizeof(upperLevels{}))); err != nil {
 			return err
 		}
-		g.upper = new(upperLevels)
-		g.upper.reset(a.typ.Sketch.Size)
+		a.uppers[id] = new(upperLevels)
+		a.uppers[id].reset(a.typ.Sketch.Size)
 	}
-	u := g.upper
+	u := a.uppers[id]
 	u.k, u.min, u.max = min(u.k, k), min(u.min, low), max(u.max, high)
 	return nil
 }
@@ -181,11 +183,11 @@ func (u *upperLevels) reset(k int) {
 var errTooMany = errors.New("a quantiles sketch cannot count more than 2^53 values")
 
 // level returns where a group keeps the items of a level, and counts the weight of n more there.
-func (a *accumulator) level(g *group, level, n int) (items *[]float64, err error) {
+func (a *accumulator) level(id uint32, level, n int) (items *[]float64, err error) {
 	if level == 0 {
-		return &g.items, nil
+		return &a.items[id], nil
 	}
-	u := g.upper
+	u := a.uppers[id]
 	if uint64(n) > (maxCount-u.weight)>>level {
 		return nil, errTooMany
 	}
@@ -200,34 +202,41 @@ func (a *accumulator) level(g *group, level, n int) (items *[]float64, err error
 }
 
 // addItems appends to a level, and thins it each time it fills.
-func (a *accumulator) addItems(g *group, level int, more []float64) error {
+func (a *accumulator) addItems(id uint32, level int, more []float64) error {
 	for len(more) > 0 {
-		n := min(len(more), a.full-len(g.at(level)))
-		items, err := a.makeRoom(g, level, n)
+		n := min(len(more), a.full(level)-len(a.at(id, level)))
+		items, err := a.makeRoom(id, level, n)
 		if err != nil {
 			return err
 		}
 		more = more[copy(items, more):]
-		if err := a.thinIfFull(g, level); err != nil {
+		if err := a.thinIfFull(id, level); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (g *group) at(level int) []float64 {
+func (a *accumulator) at(id uint32, level int) []float64 {
 	switch {
 	case level == 0:
-		return g.items
-	case g.upper != nil && level < len(g.upper.levels):
-		return g.upper.levels[level]
+		return a.items[id]
+	case a.uppers[id] != nil && level < len(a.uppers[id].levels):
+		return a.uppers[id].levels[level]
 	}
 	return nil
 }
 
+func (a *accumulator) upperWeight(id uint32) uint64 {
+	if a.uppers[id] == nil {
+		return 0
+	}
+	return a.uppers[id].weight
+}
+
 // makeRoom lengthens a level by n items, for the caller to fill.
-func (a *accumulator) makeRoom(g *group, level, n int) ([]float64, error) {
-	items, err := a.level(g, level, n)
+func (a *accumulator) makeRoom(id uint32, level, n int) ([]float64, error) {
+	items, err := a.level(id, level, n)
 	if err != nil {
 		return nil, err
 	}
@@ -242,32 +251,31 @@ func (a *accumulator) makeRoom(g *group, level, n int) ([]float64, error) {
 
 // Absorb implements aggregate.Accumulator.
 func (a *accumulator) Absorb(other aggregate.Accumulator) error {
-	from := other.(*accumulator).groups
-	if err := a.extend(len(from)); err != nil {
+	from := other.(*accumulator)
+	if err := a.extend(len(from.items)); err != nil {
 		return err
 	}
-	for id := range from {
-		g, src := &a.groups[id], &from[id]
-		if u := src.upper; u != nil && u.weight > 0 {
-			if err := a.absorbUpper(g, u); err != nil {
+	for id := range uint32(len(from.items)) {
+		if u := from.uppers[id]; u != nil && u.weight > 0 {
+			if err := a.absorbUpper(id, u); err != nil {
 				return err
 			}
 			u.reset(a.typ.Sketch.Size)
 		}
-		if err := a.addItems(g, 0, src.items); err != nil {
+		if err := a.absorbItems(id, 0, from.items[id]); err != nil {
 			return err
 		}
-		src.items = src.items[:0]
+		from.items[id] = from.items[id][:0]
 	}
 	return nil
 }
 
-func (a *accumulator) absorbUpper(g *group, u *upperLevels) error {
-	if err := a.widen(g, u.k, u.min, u.max); err != nil {
+func (a *accumulator) absorbUpper(id uint32, u *upperLevels) error {
+	if err := a.widen(id, u.k, u.min, u.max); err != nil {
 		return err
 	}
 	for level, items := range u.levels {
-		if err := a.addItems(g, level, items); err != nil {
+		if err := a.absorbItems(id, level, items); err != nil {
 			return err
 		}
 	}

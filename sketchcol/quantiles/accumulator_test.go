@@ -142,15 +142,11 @@ func TestRanksStayWithinTheBound(t *testing.T) {
 func absorbed(t testing.TB, k int, values []float64, each int) Sketch {
 	total, part := emptyAccumulator(k), emptyAccumulator(k)
 	for chunk := range slices.Chunk(values, each) {
-		check(t, part.addItems(firstGroup(t, part), 0, chunk))
+		check(t, part.extend(1))
+		check(t, part.addItems(0, 0, chunk))
 		check(t, total.Absorb(part))
 	}
 	return emitted(t, total, 1)[0]
-}
-
-func firstGroup(t testing.TB, a *accumulator) *group {
-	check(t, a.extend(1))
-	return &a.groups[0]
 }
 
 func TestThinningIsUnbiased(t *testing.T) {
@@ -246,8 +242,8 @@ func TestMixedSizes(t *testing.T) {
 
 func TestCountsPastTheLimitAreRefused(t *testing.T) {
 	huge := &column.Vector{Type: columnType(2), Len: 1}
-	huge.Entries.Reals = column.RealSlice{math.NaN(), 2, maxCount, 1, 2, 1, 2}
-	huge.Entries.SetOffsets([]uint32{0, 7})
+	huge.Entries.Reals = column.RealSlice{maxCount, 2, 1, 2, 1, 2}
+	huge.Entries.SetOffsets([]uint32{0, 6})
 	if s := merged(t, 2, huge); s.N() != maxCount {
 		t.Errorf("got %v", s)
 	}
@@ -264,12 +260,12 @@ func TestCheckNamesTheBadRow(t *testing.T) {
 		"unsorted":       {2, 1},
 		"inner NaN":      {1, nan, 2},
 		"too long":       {1, 2, 3, 4},
-		"bare marker":    {nan},
-		"short of items": {nan, 2, 5, 1, 2, 1, 2},
-		"odd k":          {nan, 3, 6, 1, 3, 1, 2, 3},
-		"k too high":     {nan, 4, 8, 1, 4, 1, 2, 3, 4},
-		"partial n":      {nan, 2, 4.5, 1, 2, 1, 2},
-		"outside range":  {nan, 2, 4, 1, 2, 1, 3},
+		"lone NaN":       {nan},
+		"short of items": {5, 2, 1, 2, 1, 2},
+		"odd k":          {6, 3, 1, 3, 1, 2, 3},
+		"k too high":     {8, 4, 1, 4, 1, 2, 3, 4},
+		"partial n":      {4.5, 2, 1, 2, 1, 2},
+		"outside range":  {4, 2, 1, 2, 1, 3},
 	} {
 		v := &column.Vector{Type: columnType(2), Len: 2}
 		v.Entries.Reals = append(column.RealSlice{7}, row...)
@@ -336,5 +332,51 @@ func BenchmarkScan(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*32*items), "ns/item")
 		})
+	}
+}
+
+// A sketch is coarsest just past a power of two. The values are a shuffle of 1 to n, which saves sorting them.
+func TestTheBoundHoldsAtItsRate(t *testing.T) {
+	trials := 100
+	if testing.Short() {
+		trials = 10
+	}
+	for _, c := range []struct{ k, n, part int }{{32, 8200, 700}, {128, 8200, 8200}, {128, 33_000, 33_000}, {128, 66_000, 2500}} {
+		r, sorted, misses, total := rand.New(rand.NewPCG(4, 0)), oneTo(c.n), 0, 0.0
+		values := slices.Clone(sorted)
+		for range trials {
+			r.Shuffle(c.n, func(i, j int) { values[i], values[j] = values[j], values[i] })
+			s := absorbed(t, c.k, values, c.part)
+			share := worstRankError(s, sorted) / s.RankError()
+			if total += share; share > 1 {
+				misses++
+			}
+		}
+		t.Logf("%+v: %d misses, and on average %.2f of the bound", c, misses, total/float64(trials))
+		if misses > trials/100 {
+			t.Errorf("%+v: %d of %d sketches pass the bound", c, misses, trials)
+		}
+	}
+}
+
+// A heavy sketch thins with comparisons that take -0 and 0 as equal, and Java's extremes do not.
+func TestExtremesKeepTheSignOfZero(t *testing.T) {
+	for _, sign := range []float64{1, -1} {
+		for at := 0; at < 1<<14; at += 1000 {
+			values := make([]float64, 1<<14)
+			for i := range values {
+				values[i] = math.Copysign(float64(i%3), sign)
+			}
+			values[at] = math.Copysign(0, -sign)
+			if s := sketchOf(DefaultK, values...); !math.Signbit(s.Min()) || math.Signbit(s.Max()) {
+				t.Fatalf("with the other zero at %d: %v", at, s)
+			}
+		}
+	}
+}
+
+func TestAListThatDescendsIsNoHeader(t *testing.T) {
+	if s := sketchOf(8, 4, 2, 1, 2, 1, 2); !slices.Equal(s.items, []float64{1, 1, 2, 2, 2, 4}) {
+		t.Errorf("got %v", s)
 	}
 }

@@ -1,6 +1,9 @@
 package quantiles
 
-import "github.com/ogham/ogham/column"
+import (
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/kernel"
+)
 
 // chunkEntries is about how many entries a chunkReader reads at once: few enough to stay in cache.
 const chunkEntries = 4096
@@ -11,8 +14,8 @@ type chunkReader struct {
 	positions []uint32
 }
 
-// read returns the entries of the rows from one up to another, end to end, with room for smallRow
-// more behind them.
+// read returns the entries of the rows from one up to another, end to end, with room for
+// kernel.ShortRow more behind them.
 func (r *chunkReader) read(e *column.Entries, from, rows int) (entries []float64, to int, err error) {
 	at := column.Selection{From: int(e.Starts[from]), To: int(e.Ends[from])}
 	switch to = from + 1; {
@@ -27,7 +30,7 @@ func (r *chunkReader) read(e *column.Entries, from, rows int) (entries []float64
 	default:
 		at, to = r.pick(e, from, rows)
 	}
-	r.entries = column.Resize(r.entries, at.Len()+smallRow)
+	r.entries = column.Resize(r.entries, at.Len()+kernel.ShortRow)
 	if at.Len() > 0 {
 		err = e.Reals.ReadReals(r.entries[:at.Len()], at)
 	}

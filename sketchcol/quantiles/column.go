@@ -10,8 +10,9 @@ import (
 	"github.com/ogham/ogham/internal/memory"
 )
 
-// headerLen is the number of entries before an estimating row's items.
-const headerLen = 5
+// headerLen is the number of entries before an estimating row's items. So such a row is
+// never short enough for kernel.QueueReals to take it unseen.
+const headerLen = 4
 
 // Type returns the type of a column of sketches of size k.
 func Type(k int) (column.Type, error) {
@@ -78,14 +79,19 @@ func (b *rowBuilder) reset() { b.entries, b.offsets = b.entries[:0], append(b.of
 
 func (b *rowBuilder) endRow() { b.offsets = append(b.offsets, uint32(len(b.entries))) }
 
+// appendValue keeps a row's first two values in order, or they could pass for a header.
 func (b *rowBuilder) appendValue(x float64) {
-	if !math.IsNaN(x) {
-		b.entries = append(b.entries, x)
+	if math.IsNaN(x) {
+		return
+	}
+	b.entries = append(b.entries, x)
+	if row := b.entries[b.offsets[len(b.offsets)-1]:]; len(row) == 2 && row[0] > row[1] {
+		row[0], row[1] = row[1], row[0]
 	}
 }
 
 func (s Sketch) appendHeader(row []float64) []float64 {
-	return append(row, math.NaN(), float64(s.k), float64(s.n), s.min, s.max)
+	return append(row, float64(s.n), float64(s.k), s.min, s.max)
 }
 
 func (b *rowBuilder) appendSketch(s Sketch) {
@@ -107,17 +113,15 @@ func (b *rowBuilder) vector(t column.Type) (*column.Vector, error) {
 	return &b.out, nil
 }
 
-func isEstimating(row []float64) bool { return len(row) > 0 && math.IsNaN(row[0]) }
+func isEstimating(row []float64) bool { return len(row) > headerLen && row[0] > row[1] }
 
 // viewEstimating returns the sketch over an estimating row, having checked its shape.
 func viewEstimating(row []float64) (Sketch, error) {
-	if len(row) > headerLen {
-		k, n := row[1], row[2]
-		if k >= MinK && k <= MaxK && n >= 2*k && n <= maxCount && k == math.Trunc(k) && n == math.Trunc(n) {
-			s := Sketch{k: int(k), n: uint64(n), min: row[3], max: row[4], items: row[headerLen:]}
-			if checkK(int64(k)) == nil && len(s.items) == retained(s.k, s.n) {
-				return s, nil
-			}
+	n, k := row[0], row[1]
+	if k >= MinK && k <= MaxK && n >= 2*k && n <= maxCount && k == math.Trunc(k) && n == math.Trunc(n) {
+		s := Sketch{k: int(k), n: uint64(n), min: row[2], max: row[3], items: row[headerLen:]}
+		if checkK(int64(k)) == nil && len(s.items) == retained(s.k, s.n) {
+			return s, nil
 		}
 	}
 	return Sketch{}, fmt.Errorf("a quantiles sketch's header does not describe its %d entries", len(row))

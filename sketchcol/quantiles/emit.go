@@ -33,7 +33,7 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 	finishers := make([]finisher, max(1, min(a.workers, held/itemsPerWorker)))
 	working := memory.Share{Budget: a.scratch.Budget}
 	defer working.Release()
-	if err := working.Hold(len(finishers) * finisherBytes * min(largest, 2*a.full)); err != nil {
+	if err := working.Hold(len(finishers) * finisherBytes * min(largest, 2*a.full(0))); err != nil {
 		return nil, err
 	}
 	reals := make(column.RealSlice, entries)
@@ -42,7 +42,7 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 		for i := task * len(ids) / tasks; i < (task+1)*len(ids)/tasks; i++ {
 			if row := reals[offsets[i]:offsets[i+1]]; len(row) > 0 {
 				s, _ := a.outline(ids[i])
-				finishers[worker].finish(row, &a.groups[ids[i]], s)
+				finishers[worker].finish(row, a, ids[i], s)
 			}
 		}
 		return nil
@@ -55,12 +55,11 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 // outline returns a group's k and n, and the number of items that it holds.
 func (a *accumulator) outline(id uint32) (s Sketch, items int) {
 	s.k = a.typ.Sketch.Size
-	if int(id) >= len(a.groups) {
+	if int(id) >= len(a.items) {
 		return s, 0
 	}
-	g := &a.groups[id]
-	s.n, items = uint64(len(g.items)), len(g.items)
-	if u := g.upper; u != nil {
+	s.n, items = uint64(len(a.items[id])), len(a.items[id])
+	if u := a.uppers[id]; u != nil {
 		s.k, s.n = u.k, s.n+u.weight
 		for _, level := range u.levels {
 			items += len(level)
@@ -79,20 +78,20 @@ type finisher struct {
 }
 
 // finish writes a group's row, given its outline.
-func (f *finisher) finish(row []float64, g *group, s Sketch) {
+func (f *finisher) finish(row []float64, a *accumulator, id uint32, s Sketch) {
 	if len(row) == 1 {
-		row[0] = g.items[0]
+		row[0] = a.items[id][0]
 		return
 	}
-	f.sorter.load(g.items)
+	f.sorter.load(a.items[id])
 	f.sorter.exactly()
 	if s.IsExact() {
 		writeKeys(row, f.sorter.keys)
 		return
 	}
 	low, high := f.sorter.low, f.sorter.high
-	if g.upper != nil {
-		low, high = min(low, g.upper.min), max(high, g.upper.max)
+	if a.uppers[id] != nil {
+		low, high = min(low, a.uppers[id].min), max(high, a.uppers[id].max)
 	}
 	s.min, s.max = fromKey(low), fromKey(high)
 	row = row[len(s.appendHeader(row[:0])):]
@@ -100,7 +99,7 @@ func (f *finisher) finish(row []float64, g *group, s Sketch) {
 	f.carry = f.carry[:0]
 	for level := range bits.Len64(s.n/uint64(2*s.k)) + 1 {
 		if level > 0 {
-			f.sorter.load(g.at(level))
+			f.sorter.load(a.at(id, level))
 			f.sorter.exactly()
 			dice += newDice(f.sorter.sum, s.n, level)
 		}

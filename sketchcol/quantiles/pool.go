@@ -10,6 +10,7 @@ const (
 	minSlabItems = 1 << 6
 	maxSlabItems = 1 << 14
 	sliceBytes   = 24
+	lineItems    = 8
 )
 
 // pool hands out buffers whose capacities are powers of two. It cuts them from slabs, so that many
@@ -52,6 +53,9 @@ func (p *pool) get(class int) ([]float64, error) {
 			return nil, err
 		}
 		p.slab = slab[:p.slabItems]
+	}
+	if size >= lineItems { // a vector that straddles two cache lines takes twice as long
+		p.slab = p.slab[len(p.slab)%lineItems:]
 	}
 	buffer := p.slab[:0:size]
 	p.slab = p.slab[size:]

@@ -3,11 +3,11 @@
 // A sketch of n values keeps n mod 2k of them at weight 1 and then, for each set bit i of n / 2k,
 // a level of k at weight 2^(i+1). Each of these runs ascends. Below 2k values it is exact.
 //
-// A column's entries are doubles. An exact row is its values alone, so that whole numbers pack as
-// well as in any other column. No value is NaN, which leaves that free to mark the other rows:
+// A column's entries are doubles, and none is NaN, so that whole numbers pack as well as in any other
+// column. An exact row ascends. The other rows start with a descent, as n is at least 2k:
 //
-//	exact       | value ...                                                |
-//	estimating  | NaN | k | n | min | max | weight 1 ... | lightest level | ... |
+//	exact       | value ...                                             |
+//	estimating  | n | k | min | max | weight 1 ... | lightest level | ... |
 //
 // A row has its own k because merging in a coarser sketch lowers it.
 package quantiles

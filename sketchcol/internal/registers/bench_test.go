@@ -1,9 +1,12 @@
 package registers
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
@@ -88,16 +91,47 @@ func BenchmarkMergeSparseRows(b *testing.B) {
 	}
 }
 
+// BenchmarkMergeDenseRows merges 256 MiB, more than a cache holds, and compares that with the memory
+// bandwidth of one core: the speed at which the standard library searches the same bytes. Each figure
+// is the median over batches, so that other work on the machine counts for little.
 func BenchmarkMergeDenseRows(b *testing.B) {
-	var rows Builder
-	rows.Reset()
-	for range 18000 {
-		rows.appendRow(Row{Registers: make([]byte, 4096)})
-		rows.EndRow()
+	const rows, perBatch = 1 << 16, 256
+	rowWords := denseWords(12, false)
+	words, offsets := make([]uint32, rows*rowWords), make([]uint32, rows+1)
+	for row := range rows {
+		writeHeader(words[row*rowWords:], 12, 0)[row%4096] = 1
+		offsets[row+1] = uint32((row + 1) * rowWords)
 	}
-	v, _ := rows.Vector(Type("test", 12), 0)
-	b.SetBytes(int64(4 * len(v.Entries.Coupons)))
-	benchmarkMerge(b, inBatches(v, 90, func(row int) uint32 { return uint32(row / 200) }))
+	all := layOut(words, offsets)
+	var merging, reading []float64
+	timeBatches := func(speeds *[]float64, pass func(batch int, e column.Entries)) {
+		for batch := range rows / perBatch {
+			e := column.Entries{Coupons: words, Gates: all.Gates[batch*perBatch:][:perBatch]}
+			e.SetOffsets(offsets[batch*perBatch:][:perBatch+1])
+			start := time.Now()
+			pass(batch, e)
+			*speeds = append(*speeds, float64(4*rowWords*perBatch)/float64(time.Since(start)))
+		}
+	}
+	for b.Loop() {
+		a := newAccumulator(Type("test", 12), aggregate.Resources{Budget: new(memory.Budget)})
+		timeBatches(&merging, func(batch int, e column.Entries) {
+			if err := a.Add(aggregate.Groups{Only: uint32(batch), Count: batch + 1}, &column.Vector{Len: perBatch, Entries: e}); err != nil {
+				b.Fatal(err)
+			}
+		})
+		a.Release()
+		timeBatches(&reading, func(_ int, e column.Entries) {
+			if bytes.IndexByte(asBytes(words[e.Starts[0]:e.Ends[perBatch-1]]), 255) >= 0 {
+				b.Fatal("the search ended early")
+			}
+		})
+	}
+	slices.Sort(merging)
+	slices.Sort(reading)
+	b.ReportMetric(merging[len(merging)/2], "GB/s-merged")
+	b.ReportMetric(reading[len(reading)/2], "GB/s-read")
+	b.ReportMetric(100*merging[len(merging)/2]/reading[len(reading)/2], "%-of-bandwidth")
 }
 
 // Rollup at ingestion: 750,000 events of one id into 300,000 groups.
