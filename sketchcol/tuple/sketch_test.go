@@ -119,14 +119,14 @@ func studentP(t, freedom float64) float64 {
 }
 
 func TestTTestIsWelchs(t *testing.T) {
+	const u, v = 4.0 / 7, 52.0 / 3 // the variances of the means in the third case
 	for _, test := range []struct {
 		a, b []float64
 		want float64
 	}{
 		{[]float64{0, 2}, []float64{4, 4}, 1 - 2/math.Pi*math.Atan(3)}, // t is 3, at 1 degree of freedom
 		{[]float64{0, 2}, []float64{4, 6}, 1 - math.Sqrt(0.8)},         // t is √8, at 2
-		// The means are 5 and 12, and their variances 4/7 and 52/3.
-		{[]float64{2, 4, 4, 4, 5, 5, 7, 9}, []float64{6, 10, 20}, studentP(7/math.Sqrt(4.0/7+52.0/3), math.Pow(4.0/7+52.0/3, 2)/(16.0/49/7+52.0*52/9/2))},
+		{[]float64{2, 4, 4, 4, 5, 5, 7, 9}, []float64{6, 10, 20}, studentP((12-5)/math.Sqrt(u+v), (u+v)*(u+v)/(u*u/7+v*v/2))},
 		{[]float64{1, 3}, []float64{1, 2, 3}, 1},
 		{[]float64{1, 1}, []float64{1, 1}, math.NaN()},
 	} {
