@@ -7,6 +7,7 @@ import (
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/query"
+	"github.com/ogham/ogham/sketchcol/theta"
 )
 
 // Limits on the sets of an Overlap.
@@ -155,16 +156,19 @@ func compareAll(ctx context.Context, sets []sample) ([][]Pair, error) {
 }
 
 func withItself(s sample) Pair {
-	if size := s.size(); size.Upper > 0 {
-		return Pair{size, exactly(1), exactly(1)}
+	if s.isEmpty() {
+		return Pair{exactly(0), undefined, undefined}
 	}
-	return Pair{exactly(0), undefined, undefined}
+	return Pair{s.size(), exactly(1), exactly(1)}
 }
 
 // compare looks at both sets below the lesser limit, where each is complete.
 func compare(a, b sample, shared int) (fromA, fromB Pair) {
 	limit := min(a.limit, b.limit)
 	inA, inB := a.below(limit), b.below(limit)
+	if a.isEmpty() || b.isEmpty() {
+		limit = theta.NoLimit // nothing is shared, whatever the other's sample missed
+	}
 	both, jaccard := intersection(a, b, shared), proportion{shared, inA + inB - shared, limit}.share()
 	return Pair{both, proportion{shared, inA, limit}.shareOf(a.size()), jaccard}, Pair{both, proportion{shared, inB, limit}.shareOf(b.size()), jaccard}
 }

@@ -123,14 +123,13 @@ func (b *triangleBuilder) addReturns(returned sample, partial bool) {
 	for _, id := range returned.ids {
 		counts[b.cohortOf[id]]++
 	}
-	nobody := returned.size().Upper == 0
 	for i, s := range b.samples {
 		c := &b.cohorts[i]
 		back := proportion{counts[firstLabel+i], s.below(returned.limit), min(s.limit, returned.limit)}
 		cell := Return{back.countOf(c.Size), back.shareOf(c.Size), partial}
 		switch {
 		case c.Size.Upper == 0:
-		case nobody:
+		case returned.isEmpty():
 			cell.IDs, cell.Share = exactly(0), exactly(0)
 		case b.sameRows && len(c.Returns) == 0:
 			cell.IDs, cell.Share = c.Size, exactly(1)

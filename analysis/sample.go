@@ -35,6 +35,9 @@ func samplesOf(result *ogham.Result, field int) ([]sample, error) {
 
 func (s sample) size() Figure { return count(len(s.hashes), s.limit) }
 
+// isEmpty reports whether the set is known to have no id. A sample that kept none may have some.
+func (s sample) isEmpty() bool { return len(s.hashes) == 0 && s.limit == theta.NoLimit }
+
 // below counts the hashes that are below a limit.
 func (s sample) below(limit uint64) int {
 	if limit >= s.limit {

@@ -13,11 +13,11 @@ import (
 // An extra measures Ogham in other conditions, and returns a heading and a table.
 type extra func(ctx context.Context, r *results) (string, grid, error)
 
-var extraOrder = []string{"cores", "fresh", "tenant", "commits", "scale", "memory"}
+var extraOrder = []string{"cores", "fresh", "tenant", "commits", "retention", "scale", "memory"}
 
 var extras = map[string]extra{
 	"cores": measureCores, "fresh": measureFresh, "tenant": measureTenant, "commits": measureCommits,
-	"scale": measureScale, "memory": measureMemory,
+	"retention": measureRetention, "scale": measureScale, "memory": measureMemory,
 }
 
 func (b *benchmark) runExtras(ctx context.Context, r *results, out io.Writer) error {
