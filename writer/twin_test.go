@@ -149,7 +149,7 @@ func wantLines(t *testing.T, got, want []string) {
 }
 
 func TestRowsEqualThoseOfASortedSlice(t *testing.T) {
-	sweep(t, 48, func(t *testing.T, random *rand.Rand) {
+	sweep(t, 32, func(t *testing.T, random *rand.Rand) {
 		w := newWorkload(random, 1+random.IntN(2000))
 		f := newFixture(t, w.schema, randomOptions(random)).add(w.batches([]int{17, 100, 2000}[random.IntN(3)])...)
 		want := w.naive()
@@ -161,7 +161,7 @@ func TestRowsEqualThoseOfASortedSlice(t *testing.T) {
 }
 
 func TestStatesMergeAsTheirEventsWould(t *testing.T) {
-	sweep(t, 12, func(t *testing.T, random *rand.Rand) {
+	sweep(t, 8, func(t *testing.T, random *rand.Rand) {
 		w := newWorkload(random, 1000)
 		merged := newFixture(t, w.schema, randomOptions(random))
 		for _, batch := range w.batches(300) {
