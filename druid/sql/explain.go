@@ -32,7 +32,7 @@ func (p *planner) explain(at int, o *origin, q query.Query, more steps) *Stateme
 	if !p.checkStore(err) {
 		return nil
 	}
-	return p.newStatement(newRelation("", inMemory("", batch)).columns, func(_ context.Context, yield func(*column.Batch) error) error {
+	return p.newStatement(newRelation("", p.inMemory("", batch)).columns, func(_ context.Context, yield func(*column.Batch) error) error {
 		return yield(batch)
 	})
 }

@@ -28,7 +28,7 @@ func noRows() *relation { return newRelation("the query", &origin{}) }
 // from returns an open relation that the caller may change.
 func (p *planner) from(source *syntax.Source) *relation {
 	if source == nil {
-		return newRelation("a SELECT without FROM", inMemory("one empty row", &column.Batch{Len: 1}))
+		return newRelation("a SELECT without FROM", p.inMemory("one empty row", &column.Batch{Len: 1}))
 	}
 	var r *relation
 	switch {
@@ -138,7 +138,7 @@ func (p *planner) values(rows [][]*syntax.Expr) *relation {
 		}
 		batch.Add(unnamed(i), v)
 	}
-	return newRelation("VALUES", inMemory(fmt.Sprintf("VALUES, %d rows", len(rows)), batch))
+	return newRelation("VALUES", p.inMemory(fmt.Sprintf("VALUES, %d rows", len(rows)), batch))
 }
 
 func (b builder) vector(cells []term) (*column.Vector, error) {

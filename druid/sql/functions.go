@@ -93,7 +93,7 @@ func safeDivide(c *call) term {
 
 func textRules() map[string]rule {
 	return map[string]rule{
-		"CONCAT":           plain("x, ...", ofText("concat")),
+		"CONCAT":           plain("x, ...", concat),
 		"TEXTCAT":          plain("x, y", ofText("concat")),
 		"LENGTH":           plain("x", ofText("length")),
 		"STRLEN":           plain("x", ofText("length")),
@@ -147,6 +147,16 @@ func ofText(op string) func(*call) term {
 	}
 }
 
+// concat gives a time as its milliseconds, as Druid's does, although || spells it out.
+func concat(c *call) term {
+	for i, arg := range c.args {
+		if arg.is(column.Time) {
+			c.args[i] = c.cast(arg, column.Long)
+		}
+	}
+	return ofText("concat")(c)
+}
+
 // substring is null past the end, as Druid's is.
 func substring(c *call) term {
 	rest := c.apply("nullif", c.apply("substring", c.asText(c.args[0]), c.number(1)), "")
@@ -184,7 +194,7 @@ func listRules() map[string]rule {
 
 // list returns a first argument that is multi-valued, or the numbers from a sketch.
 func (c *call) list() term {
-	if c.args[0].form == numbersForm {
+	if f := c.args[0].form; f == doublesForm || f == numbersForm {
 		return c.args[0]
 	}
 	return c.plain(0)

@@ -12,7 +12,7 @@ import (
 // reachIndexes returns the same question with its filters where, and in the shapes that, the engine
 // answers from indexes and prunes segments by: tests of a bare column against literals.
 func reachIndexes(q query.Query) query.Query {
-	q.Filter = query.And(q.Filter, keyTests(q.Condition, func(e query.Expr) query.Expr { return keyAmong(q.Keys, e) }))
+	q.Filter = query.And(q.Filter, keyTests(q.Condition, simpleKeys(q)))
 	if q.Source == nil {
 		if q.Table != "" {
 			q.Filter = sharpen(q.Filter, false)
@@ -21,44 +21,47 @@ func reachIndexes(q query.Query) query.Query {
 	}
 	source := *q.Source
 	if source.MaxRows == nil && source.Skip == 0 {
-		source.Filter = query.And(source.Filter, keyTests(q.Filter, func(e query.Expr) query.Expr {
-			name, _ := e.Column()
-			if i := slices.IndexFunc(source.Outputs, func(output query.Expr) bool { return output.Alias == name }); i >= 0 {
-				return keyAmong(source.Keys, source.Outputs[i].As(""))
-			}
-			return query.Expr{}
-		}))
+		keys, byOutput := simpleKeys(source), map[string]query.Expr{}
+		for _, output := range source.Outputs {
+			byOutput[query.Col(output.Alias).String()] = keys[output.String()]
+		}
+		source.Filter = query.And(source.Filter, keyTests(q.Filter, byOutput))
 	}
 	source = reachIndexes(source)
 	q.Source = &source
 	return q
 }
 
-// keyAmong returns e if it is one of the keys, and a column or a bucket of one.
-func keyAmong(keys []query.Expr, e query.Expr) query.Expr {
-	simple := e.Op == query.OpColumn || e.Op == "time_floor" && e.Args[0].Op == query.OpColumn
-	if simple && slices.ContainsFunc(keys, func(key query.Expr) bool { return sameExpr(e, key) }) {
-		return e
+// simpleKeys returns, by their text, the keys that are a column or a bucket of one.
+func simpleKeys(q query.Query) map[string]query.Expr {
+	keys := map[string]query.Expr{}
+	for _, key := range q.Keys {
+		if key.Op == query.OpColumn || key.Op == "time_floor" && key.Args[0].Op == query.OpColumn {
+			keys[key.String()] = key
+		}
 	}
-	return query.Expr{}
+	return keys
 }
 
 var valueTests = []string{"eq", "lt", "le", "gt", "ge", "range", "in", "like", "regex", "contains", "is_null"}
 
 // keyTests returns a test that every row passes whose group can pass a filter, or the zero Expr.
 // It takes no negation: a row that holds a and b fails "not a", but belongs to the group of b.
-func keyTests(filter query.Expr, keyOf func(query.Expr) query.Expr) query.Expr {
+func keyTests(filter query.Expr, keys map[string]query.Expr) query.Expr {
 	if filter.Op == "and" || filter.Op == "or" {
 		tests := make([]query.Expr, len(filter.Args))
 		for i, arg := range filter.Args {
-			if tests[i] = keyTests(arg, keyOf); tests[i].IsZero() && filter.Op == "or" {
+			if tests[i] = keyTests(arg, keys); tests[i].IsZero() && filter.Op == "or" {
 				return query.Expr{}
 			}
 		}
-		return map[string]func(...query.Expr) query.Expr{"and": query.And, "or": query.Or}[filter.Op](tests...)
+		if filter.Op == "or" {
+			return query.Or(tests...)
+		}
+		return query.And(tests...)
 	}
 	if slices.Contains(valueTests, filter.Op) && allLiterals(filter.Args[1:]) {
-		if key := keyOf(filter.Args[0]); !key.IsZero() {
+		if key := keys[filter.Args[0].String()]; !key.IsZero() {
 			return query.Call(filter.Op, slices.Concat([]query.Expr{key}, filter.Args[1:])...)
 		}
 	}
@@ -108,7 +111,10 @@ func sharpen(filter query.Expr, negated bool) query.Expr {
 const maxRanges = 64
 
 func during(times []query.Interval) query.Expr {
-	tests := []query.Expr{}
+	if len(times) == 0 { // unlike a plain false, an empty range prunes
+		times = []query.Interval{{}}
+	}
+	var tests []query.Expr
 	for _, span := range times {
 		test := query.Range(query.Time(), nil, nil, false, true)
 		if span.Start > query.AllTime.Start {
@@ -118,9 +124,6 @@ func during(times []query.Interval) query.Expr {
 			test.Args[2] = query.Lit(time.UnixMilli(span.End))
 		}
 		tests = append(tests, test)
-	}
-	if len(tests) == 0 {
-		return query.Lit(false)
 	}
 	return query.Or(tests...)
 }

@@ -58,11 +58,12 @@ func (p *planner) information(name syntax.Name) *origin {
 	default:
 		p.unknown(name, slices.Collect(maps.Keys(informationColumns)), "%w: %s.%.80s", ogham.ErrNoTable, informationSchema, name.Text)
 	}
+	p.spend(name.At, min(len(rows), maxParts/100))
 	batch, err := batchOf(informationFields(name.Text), rows)
 	if !p.checkStore(err) {
 		return nil
 	}
-	return inMemory(informationSchema+"."+name.Text, batch)
+	return p.inMemory(informationSchema+"."+name.Text, batch)
 }
 
 // batchOf takes rows that may be short, and are null from there on.
@@ -90,6 +91,9 @@ type listedTable struct {
 }
 
 func (p *planner) listedTables() (tables []listedTable) {
+	if p.tables != nil {
+		return p.tables
+	}
 	names, err := p.session.Store.Tables()
 	p.checkStore(err)
 	for _, name := range names {
@@ -101,6 +105,7 @@ func (p *planner) listedTables() (tables []listedTable) {
 	for _, name := range slices.Sorted(maps.Keys(informationColumns)) {
 		tables = append(tables, listedTable{informationSchema, name, "SYSTEM_TABLE", informationFields(name)})
 	}
+	p.tables = tables
 	return tables
 }
 

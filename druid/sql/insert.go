@@ -23,10 +23,9 @@ func (p *planner) insert(tree *syntax.Statement) *Statement {
 	if p.err != nil {
 		return nil
 	}
+	p.hashing = cmp.Or(stored.Schema.Hashing, p.hashing)
 	r := p.query(tree.Query)
-	if p.rename(r, target.Columns); r.origin.store == nil {
-		r.origin.hashing = cmp.Or(stored.Schema.Hashing, column.HashTyped)
-	}
+	p.rename(r, target.Columns)
 	l.origin, l.options = r.origin, ogham.TxOptions{AllowRepeats: p.settings.allowRepeats, MaxSegmentRows: p.settings.segmentRows}
 	l.schema = ogham.Schema{Partition: p.partition(target.Partition), Hashing: cmp.Or(stored.Schema.Hashing, r.origin.hashing)}
 	if target.Replace {

@@ -8,6 +8,7 @@ import (
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/sql/internal/syntax"
+	"github.com/ogham/ogham/internal/calendar"
 	"github.com/ogham/ogham/query"
 	"github.com/ogham/ogham/sketchcol/theta"
 )
@@ -92,6 +93,8 @@ func (m *mapping) isRollup() bool {
 		text := c.term.expr.String()
 		_, isKey := selected[text]
 		switch {
+		case !c.term.aggregated && (c.term.typ.Kind == column.Sketch || m.plainAggregator(c) != ""):
+			return false // it would be merged once for each event
 		case isKey:
 			selected[text] = true
 		case c.term.constant:
@@ -146,13 +149,27 @@ func (m *mapping) mapTime() {
 		m.fail(cmp.Or(c.at, m.at), "%s must be a TIMESTAMP, not %s: use TIME_PARSE or MILLIS_TO_TIMESTAMP", column.TimeName, c.term.describe())
 	}
 	// Recording how coarse the times are lets a later query refuse buckets that would misdate them.
-	switch e, segments := c.term.expr, m.source.Segments; {
-	case e.Op == "time_floor" && m.rows.grouped:
+	if e := c.term.expr; e.Op == "time_floor" && m.rows.grouped {
 		m.schema.Rollup = e.Args[1].Value.(query.Granularity)
-	case sameExpr(e, query.Time()) && len(segments) > 0 &&
-		!slices.ContainsFunc(segments, func(s ogham.SegmentInfo) bool { return s.Rollup != segments[0].Rollup }):
-		m.schema.Rollup = segments[0].Rollup
+	} else if sameExpr(e, query.Time()) {
+		m.schema.Rollup = sharedRollup(m.source.Segments)
 	}
+}
+
+// sharedRollup returns the rollup whose buckets start at every stored time, or else none. A partition
+// that starts inside a bucket gives that bucket's rows its own start.
+func sharedRollup(segments []ogham.SegmentInfo) query.Granularity {
+	if len(segments) == 0 {
+		return query.Granularity{}
+	}
+	rollup := segments[0].Rollup
+	buckets, err := calendar.Compile(rollup)
+	if err != nil || slices.ContainsFunc(segments, func(s ogham.SegmentInfo) bool {
+		return s.Rollup != rollup || buckets.Floor(s.Span.Start) != s.Span.Start
+	}) {
+		return query.Granularity{}
+	}
+	return rollup
 }
 
 func storedType(table *ogham.TableInfo, name string) (column.Type, bool) {

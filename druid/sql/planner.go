@@ -17,6 +17,7 @@ const (
 	// maxParts counts names, constants and calls, once each name is replaced by what it stands for.
 	maxParts   = 100_000
 	maxColumns = 4096
+	maxQueries = 1000
 )
 
 // planner lowers one statement. It remembers its first error, and from then on every expression
@@ -29,12 +30,16 @@ type planner struct {
 	parameters []any
 	// common holds the queries of the WITHs that are in scope, the innermost last.
 	common []commonQuery
-	parts  int
-	err    error
+	// hashing is the rule for sketches of ids that come from no table.
+	hashing column.Hashing
+	// tables holds the listing of INFORMATION_SCHEMA, which through a view costs a scan.
+	tables         []listedTable
+	parts, queries int
+	err            error
 }
 
 func (s *Session) newPlanner(ctx context.Context, text string) *planner {
-	p := &planner{ctx: ctx, session: s, text: text, settings: settings{now: time.Now().UnixMilli()}}
+	p := &planner{ctx: ctx, session: s, text: text, hashing: column.HashTyped, settings: settings{now: time.Now().UnixMilli()}}
 	for _, key := range slices.Sorted(maps.Keys(s.Context)) {
 		if fault := p.settings.set(key, s.Context[key]); fault != nil && p.err == nil {
 			p.err = fault

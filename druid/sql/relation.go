@@ -84,8 +84,7 @@ func (r *relation) lowered() query.Query { return reachIndexes(r.selected()) }
 // opened returns the same rows as a relation that a query can add to.
 func (p *planner) opened(at int, r *relation) *relation {
 	above := r.clone()
-	if !r.grouped && !r.limited() {
-		p.spend(at, len(r.query.Filter.Args))
+	if p.spend(at, len(r.query.Filter.Args)+len(r.columns)/16); !r.grouped && !r.limited() {
 		return above
 	}
 	source := r.selected()
@@ -117,8 +116,8 @@ type origin struct {
 }
 
 // inMemory returns the origin of some constant rows.
-func inMemory(description string, batch *column.Batch) *origin {
-	return &origin{fields: batch.Fields(), hashing: column.HashTyped, batch: batch, description: description}
+func (p *planner) inMemory(description string, batch *column.Batch) *origin {
+	return &origin{fields: batch.Fields(), hashing: p.hashing, batch: batch, description: description}
 }
 
 func (o *origin) prepare(q query.Query) (*reader.Plan, error) {

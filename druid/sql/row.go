@@ -79,7 +79,7 @@ func (r Row) AppendJSON(dst []byte, i int) ([]byte, error) {
 	case v.Type.Kind == column.Sketch:
 		dst, err := r.appendSketch(append(dst, `"\"`...), i)
 		return append(dst, `\""`...), err
-	case r.layout.cells[i].form == numbersForm && r.layout.rawArrays:
+	case r.layout.cells[i].form == doublesForm && r.layout.rawArrays:
 		return r.appendList(dst, i), nil
 	case r.isList(i):
 		return appendQuoted(dst, r.appendList(nil, i)), nil
@@ -122,7 +122,7 @@ func (r Row) appendSketch(dst []byte, i int) ([]byte, error) {
 
 func (r Row) isList(i int) bool {
 	from, to := r.batch.Vectors[i].Span(r.row)
-	return to-from > 1 || r.layout.cells[i].form >= numbersForm
+	return to-from > 1 || r.layout.cells[i].form >= doublesForm
 }
 
 func (r Row) appendList(dst []byte, i int) []byte {

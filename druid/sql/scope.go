@@ -152,9 +152,13 @@ func (t term) readAs(name syntax.Name) term {
 
 func (p *planner) find(columns []output, name syntax.Name) (t term, found bool) {
 	for i := range columns {
-		if c := &columns[i]; c.name == name.Text && !found {
+		switch c := &columns[i]; {
+		case c.name != name.Text:
+		case !found:
 			t, found = c.term, true
-		} else if c.name == name.Text && !sameExpr(t.expr, c.term.expr) {
+		case p.err == nil && sameExpr(t.expr, c.term.expr):
+			p.spend(name.At, t.size)
+		default:
 			p.fail(name.At, "the name %.80q is ambiguous: two columns have it", name.Text)
 		}
 	}

@@ -28,6 +28,12 @@ type entry struct {
 
 // query returns a relation that the caller may change.
 func (p *planner) query(tree *syntax.Query) *relation {
+	if p.queries++; p.queries > maxQueries {
+		p.fail(tree.At, "a statement can have at most %d queries", maxQueries)
+	}
+	if !p.checkStore(p.ctx.Err()) {
+		return noRows()
+	}
 	defer func(outer int) { p.common = p.common[:outer] }(len(p.common))
 	p.with(tree.With)
 	input := p.from(tree.From)
@@ -52,17 +58,12 @@ func (p *planner) query(tree *syntax.Query) *relation {
 	return s.result
 }
 
-// maxCommon keeps the search for a name short.
-const maxCommon = 1000
-
 func (p *planner) with(queries []syntax.Common) {
 	outer := len(p.common)
 	for _, common := range queries {
 		name := common.Name
 		if slices.ContainsFunc(p.common[outer:], func(c commonQuery) bool { return c.name == name.Text }) {
 			p.fail(name.At, "WITH names two queries %.80q", name.Text)
-		} else if len(p.common) == maxCommon {
-			p.fail(name.At, "WITH can name at most %d queries", maxCommon)
 		}
 		if p.err != nil {
 			return

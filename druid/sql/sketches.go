@@ -37,12 +37,12 @@ func sketchRules() map[string]rule {
 		"APPROX_COUNT_DISTINCT_DS_HLL":          builds("x[, lgK[, type]]", counted(hllSketch)),
 		"APPROX_COUNT_DISTINCT_DS_HLL_UTF8":     builds("x[, lgK[, type]]", counted(hllSketch)),
 		"HLL_SKETCH_ESTIMATE":                   special("s[, round]", hllEstimate),
-		"HLL_SKETCH_ESTIMATE_WITH_ERROR_BOUNDS": special("s[, deviations]", bounds(hllFamily, numbersForm)),
+		"HLL_SKETCH_ESTIMATE_WITH_ERROR_BOUNDS": special("s[, deviations]", bounds(hllFamily, doublesForm)),
 		"HLL_SKETCH_UNION":                      special("[lgK, type,] s, ...", hllUnion),
 		"HLL_SKETCH_TO_STRING":                  special("s", ofSketch(hllFamily, "summary", plainForm)),
 
 		"DS_TUPLE_DOUBLES":                      builds("x[, value, ...][, size]", tupleSketch),
-		"DS_TUPLE_DOUBLES_METRICS_SUM_ESTIMATE": special("s", ofSketch(tupleFamily, "tuple_sums", numbersForm)),
+		"DS_TUPLE_DOUBLES_METRICS_SUM_ESTIMATE": special("s", ofSketch(tupleFamily, "tuple_sums", doublesForm)),
 
 		"DS_QUANTILES_SKETCH": builds("x[, k]", func(c *call) term { return c.sketch(quantilesFamily, c.sized(1)) }),
 		"APPROX_QUANTILE_DS": builds("x, fraction[, k]", func(c *call) term {

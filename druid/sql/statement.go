@@ -37,9 +37,9 @@ func sqlType(t column.Type, f form) string {
 	switch f {
 	case dateForm:
 		return "DATE"
-	case numbersForm:
+	case doublesForm:
 		return "ARRAY"
-	case boundsForm:
+	case numbersForm, boundsForm:
 		return "OTHER"
 	}
 	return sqlTypes[t.Kind]
@@ -47,9 +47,9 @@ func sqlType(t column.Type, f form) string {
 
 func nativeType(t column.Type, f form) string {
 	switch {
-	case f == numbersForm:
+	case f == doublesForm:
 		return "ARRAY<DOUBLE>"
-	case f == boundsForm:
+	case f == numbersForm || f == boundsForm:
 		return "COMPLEX"
 	case t.Kind == column.Null:
 		return "STRING"

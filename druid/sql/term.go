@@ -40,7 +40,8 @@ const (
 	monthsForm       // an interval, as a long
 	millisForm       // likewise
 	arrayForm        // a literal list
-	numbersForm      // a list of doubles from a sketch
+	doublesForm      // a list of doubles from a sketch, which Druid calls an ARRAY
+	numbersForm      // likewise, but Druid gives it no type
 	boundsForm       // the list of a Theta sketch's estimate and bounds, shown as an object
 )
 

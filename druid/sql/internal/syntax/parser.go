@@ -47,7 +47,8 @@ func newParser(text string) *parser {
 	p := &parser{lexer: lexer{text: text}}
 	if len(text) > MaxBytes {
 		p.fail(0, "the text is longer than %d MiB", MaxBytes>>20)
-		return p
+	} else if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		p.fail(0, "the text is in UTF-16: save it as UTF-8")
 	}
 	p.ahead = p.lexer.next()
 	p.advance()
