@@ -34,7 +34,7 @@ type Guesser interface {
 	// Guess returns limits from the pilot's accumulator. Their Others is Open.
 	Guess(pilot Accumulator) (*Limits, error)
 	// Confirm returns nil when every state in the accumulator equals that of the full merge, and
-	// otherwise the limits to scan again with, Open for each group that was in doubt.
+	// otherwise the limits to scan again with, wider for each group that was in doubt.
 	Confirm(scanned Accumulator) (*Limits, error)
 }
 

@@ -12,8 +12,8 @@ func TestMaxBytesEqualsAPlainLoop(t *testing.T) {
 	for n := range 300 {
 		// The byte after the n must be left alone.
 		dst, src := make([]byte, n+1), bytes.Repeat([]byte{255}, n+1)
-		random.Read(dst[:n])
-		random.Read(src[:n])
+		_, _ = random.Read(dst[:n])
+		_, _ = random.Read(src[:n])
 		want, twin := slices.Clone(dst), slices.Clone(dst)
 		for i := range n {
 			want[i] = max(dst[i], src[i])

@@ -31,6 +31,7 @@ type accumulator struct {
 	scratch *[sieveWords]uint32 // present once a group is dense
 	// finished has a bit for each group that Emit has readied.
 	finished []uint64
+	runEnds  []uint32
 	share    memory.Share
 	slab     slab
 	sieve    sieve
@@ -205,7 +206,7 @@ func (a *accumulator) Absorb(other aggregate.Accumulator) error {
 
 // Release implements aggregate.Accumulator.
 func (a *accumulator) Release() {
-	a.queues, a.denseAt, a.denses, a.scratch, a.finished = nil, nil, nil, nil, nil
+	a.queues, a.denseAt, a.denses, a.scratch, a.finished, a.runEnds = nil, nil, nil, nil, nil, nil
 	a.share.Release()
 	a.slab.release()
 	a.sieve.release()

@@ -2,19 +2,15 @@ package registers
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/kernel"
 )
 
-// Numbers of rows.
-const (
-	// leastRun is the fewest of one group, in a row, that are worth adding as one.
-	leastRun = 12
-	// stretch is how many to scatter before looking for a run again.
-	stretch = 64
-)
+// leastRun is the fewest adjacent rows of one group that are worth adding as one.
+const leastRun = 12
 
 // Add implements aggregate.Accumulator.
 func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error {
@@ -56,7 +52,7 @@ func (a *accumulator) addRun(id uint32, e *column.Entries, from, to int) error {
 
 // addToOne adds scattered rows to one group.
 func (a *accumulator) addToOne(id uint32, e *column.Entries, n int) error {
-	var ids [4 * stretch]uint32
+	var ids [256]uint32
 	for i := range ids[:min(n, len(ids))] {
 		ids[i] = id
 	}
@@ -70,49 +66,42 @@ func (a *accumulator) addToOne(id uint32, e *column.Entries, n int) error {
 
 // addRuns adds adjacent rows, as runs where sorting has brought a group's rows together.
 func (a *accumulator) addRuns(ids []uint32, e *column.Entries) error {
-	scattered := 0
-	for from := 0; from+leastRun <= len(ids); {
-		to := from
-		if ids[from] == ids[from+leastRun-1] {
-			to += runLength(ids[from:])
-		}
-		if to-from < leastRun {
-			// Right after a run, another is likely to be near.
-			from += min(max(from-scattered, leastRun), stretch)
-			continue
-		}
-		if err := a.scatter(ids[scattered:from], e, scattered); err != nil {
-			return err
-		}
-		if err := a.addRun(ids[from], e, from, to); err != nil {
-			return err
-		}
-		scattered, from = to, to
+	if !startsWithRun(ids) && !startsWithRun(ids[len(ids)/2:]) {
+		return a.scatter(ids, e, 0)
 	}
-	return a.scatter(ids[scattered:], e, scattered)
+	if err := reserve(&a.share, &a.runEnds, len(ids), 4); err != nil {
+		return err
+	}
+	var scattered, from uint32
+	for _, to := range kernel.RunEnds(a.runEnds[:len(ids)], ids) {
+		if to-from >= leastRun {
+			if err := a.scatter(ids[scattered:from], e, int(scattered)); err != nil {
+				return err
+			}
+			if err := a.addRun(ids[from], e, int(from), int(to)); err != nil {
+				return err
+			}
+			scattered = to
+		}
+		from = to
+	}
+	return a.scatter(ids[scattered:], e, int(scattered))
 }
 
-// runLength returns how many of the first ids are equal.
-func runLength(ids []uint32) (n int) {
-	id := ids[0]
-	for rest := ids; len(rest) >= 4 && (rest[0]^id)|(rest[1]^id)|(rest[2]^id)|(rest[3]^id) == 0; rest = rest[4:] {
-		n += 4
-	}
-	for n < len(ids) && ids[n] == id {
-		n++
-	}
-	return n
+func startsWithRun(ids []uint32) bool {
+	return len(ids) >= leastRun && slices.Equal(ids[1:leastRun], ids[:leastRun-1])
 }
 
 // scatter adds the rows from first on, one for each id.
 func (a *accumulator) scatter(ids []uint32, e *column.Entries, first int) error {
 	starts, ends := e.Starts[first:], e.Ends[first:]
-	for i := 0; ; i++ {
+	for i := 0; i < len(ids); i++ {
 		if i += kernel.QueueCoupons(a.queues, ids[i:], starts[i:], ends[i:], e.Coupons); i == len(ids) {
-			return nil
+			break
 		}
 		if err := a.addRow(ids[i], e.Coupons[starts[i]:ends[i]]); err != nil {
 			return err
 		}
 	}
+	return nil
 }
