@@ -47,8 +47,9 @@ func (s sample) below(limit uint64) int {
 	return n
 }
 
-// roundHashes is about how many hashes one round of number takes, so that its table stays in cache.
-const roundHashes = 2048
+// roundHashes is about how many hashes one round of number takes. Its table is then 768 kB. Rounds a
+// tenth the size took half as long again, since they read each sample in runs too short to prefetch.
+const roundHashes = 28_000
 
 // number gives each distinct hash of the samples an id, from 0 up to the count that it returns. What
 // is known of an id can then be kept in an array, and one pass over the samples stands in for all

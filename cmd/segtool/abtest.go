@@ -50,7 +50,7 @@ func (cmd *abtestCommand) draw(d *drawing, e *analysis.Experiment) {
 	}
 	var notes []string
 	for _, arm := range e.Arms {
-		row := []string{label(arm.Name), d.count(arm.Users), d.inferred(arm.Mean, decimal, d.bounds), "control", "", "", strings.Repeat("█", barLength(arm.Mean.Value, most))}
+		row := []string{heading(arm.Name), d.count(arm.Users), d.inferred(arm.Mean, decimal, d.bounds), "control", "", "", strings.Repeat("█", barLength(arm.Mean.Value, most))}
 		if v := arm.Versus; v != nil {
 			row[3], row[4], row[5] = d.inferred(v.Lift, signedPercent, true), pValue(v.P), d.count(v.InBoth)
 			if v.InBoth.Value > 0 {

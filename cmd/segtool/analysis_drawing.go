@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -130,6 +131,14 @@ func (d *drawing) printGrid(rows [][]string, lastIsBar bool) {
 		}
 		d.printf("  %s", strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
+}
+
+// heading returns a user's name for a row or a column, quoted only if it would not show.
+func heading(name string) string {
+	if name == "" || name != strings.TrimSpace(name) {
+		name = strconv.Quote(name)
+	}
+	return gridWidth.Truncate(oneLine(name), 40, "…")
 }
 
 // gridWidth takes a shade for one column in every locale.

@@ -56,7 +56,7 @@ func (cmd *overlapCommand) draw(d *drawing, m *analysis.Matrix) {
 	}
 	rows, darkest := [][]string{{"", "IDS"}}, 0.0
 	for a, name := range m.Names {
-		rows[0] = append(rows[0], label(name))
+		rows[0] = append(rows[0], heading(name))
 		for b, pair := range m.Cells[a] {
 			if value := measure(pair).Value; a != b && value > darkest {
 				darkest = value
@@ -64,7 +64,7 @@ func (cmd *overlapCommand) draw(d *drawing, m *analysis.Matrix) {
 		}
 	}
 	for a, name := range m.Names {
-		row := []string{label(name), d.count(m.Cells[a][a].Shared)}
+		row := []string{heading(name), d.count(m.Cells[a][a].Shared)}
 		for b, pair := range m.Cells[a] {
 			if a == b {
 				row = append(row, "·")
