@@ -8,7 +8,7 @@ const lookupBlock = 128
 // Lookup sets dst[i] to value number ranks[i]. The table has two words for each block of 128 values:
 // a base to add, and a byte offset in data, shifted left by 8, above the values' width in bits.
 // Lookup stops at a value that is not in the table, or has fewer than 8 bytes of data from its
-// first, and returns how many it did.
+// first, and returns how many it did. It may spoil the rest of dst.
 func Lookup(dst []uint64, ranks []uint32, table []uint64, data []byte) int {
 	dst = dst[:len(ranks)]
 	if useAVX2 && len(data) >= 8 {

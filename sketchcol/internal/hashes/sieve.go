@@ -130,6 +130,11 @@ func (s *sieve) flush() error {
 			return err
 		}
 	}
+	if ranked := s.entries.Ranked; ranked != nil {
+		if err := ranked.Lookup(passed.Hashes[:n], passed.Ranks[:n], s.rankBound); err != nil {
+			return err
+		}
+	}
 	for done, groups := 0, s.groups; done < n; {
 		if groups.IDs != nil {
 			groups.IDs = passed.Groups[done:]
@@ -145,11 +150,7 @@ func (s *sieve) flush() error {
 
 // fill gives room in the log the hashes and values of some entries that have passed.
 func (s *sieve) fill(room span, from, to int) error {
-	if s.entries.Ranked == nil {
-		copy(room.hashes, s.passed.Hashes[from:to])
-	} else if err := s.entries.Ranked.Lookup(room.hashes, s.passed.Ranks[from:to], s.rankBound); err != nil {
-		return err
-	}
+	copy(room.hashes, s.passed.Hashes[from:to])
 	if len(room.values) == 0 {
 		return nil
 	}
