@@ -48,7 +48,8 @@ type Arm struct {
 	// for chance in who took part as well as for sampling. It is marked Few with under FewHashes
 	// values that are not zero.
 	Mean Figure `json:"mean"`
-	// Unexposed counts users who have a value but are not in Exposed, and so are left out.
+	// Unexposed counts users who have a value but are not in Exposed, and so are left out. It is nil
+	// without Exposed, and for numeric ids under typed hashing, whose hashes cannot be matched.
 	Unexposed *Figure `json:"unexposed,omitzero"`
 	// Versus is nil for the control.
 	Versus *Comparison `json:"versus,omitzero"`
@@ -86,6 +87,9 @@ func (a ABTest) Run(ctx context.Context, store ogham.Querier) (*Experiment, erro
 		return nil, err
 	}
 	arms, marked, err := a.readArms(ctx, result)
+	if err == nil {
+		err = a.reconcile(src, arms)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -161,22 +165,37 @@ func (a ABTest) readArms(ctx context.Context, result *ogham.Result) ([]*arm, mem
 		return nil, nil, err
 	}
 	arms, marked, users := make([]*arm, 0, len(valued)), make(members, distinct), samples[len(samples)-len(valued):]
-	matched, strays := 0, 0
 	for _, batch := range result.Batches {
 		for row := range batch.Len {
-			next := &arm{valued: samples[len(arms)], users: users[len(arms)], zeroFilled: a.Exposed != ""}
-			values, err := valuesAt(batch.Vectors[1], row, len(next.valued.hashes), max(a.Value, 1)-1)
-			if err != nil {
+			next := &arm{valued: samples[len(arms)], users: users[len(arms)], paired: a.Exposed != ""}
+			if next.values, err = valuesAt(batch.Vectors[1], row, len(next.valued.hashes), max(a.Value, 1)-1); err != nil {
 				return nil, nil, err
 			}
-			next.measure(values, marked)
-			arms, matched, strays = append(arms, next), matched+next.matched, strays+next.strays
+			next.measure(marked)
+			arms = append(arms, next)
 		}
 	}
-	if matched == 0 && strays > 0 {
-		return nil, nil, refuse("no user of %q is in %q. They must hold the same ids, and under typed hashing those must be text: Theta and tuple sketches hash a number differently", a.IDs, a.Exposed)
-	}
 	return arms, marked, nil
+}
+
+// reconcile deals with an exposed column that shares no hash with the tuple. Typed hashing takes a
+// number's bytes for Theta but its text for a tuple, and then the two can still be divided.
+func (a ABTest) reconcile(src *source, arms []*arm) error {
+	if a.Exposed == "" || slices.ContainsFunc(arms, func(arm *arm) bool { return arm.matched > 0 }) {
+		return nil
+	}
+	t, err := src.column(a.Exposed)
+	numeric := t.Sketch.Family == "theta" && t.Sketch.Spellings&^column.SpeltText != 0 ||
+		(t.Kind.Integral() || t.Kind.Real()) && src.table.Schema.Hashing != column.HashText
+	for _, arm := range arms {
+		if !numeric && arm.strays > 0 || arm.valued.size().Lower > arm.users.size().Upper {
+			return refuse("the users of %q are not in %q, which must hold everyone in an arm, hashed in the same way", a.IDs, a.Exposed)
+		}
+		if numeric {
+			arm.measureUnpaired()
+		}
+	}
+	return err
 }
 
 // hashAlike applies the rule for combining sketches of one family to those of two.

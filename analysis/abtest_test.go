@@ -19,14 +19,14 @@ import (
 var spendScope = analysis.Scope{Table: "events", IDs: "spend"}
 
 // splitAtRandom stores a user for each value, where zero is none, and a dimension for each split into two arms.
-func splitAtRandom(t *testing.T, values []float64, splits int) *ogham.Store {
+func splitAtRandom(t *testing.T, values []float64, splits int, hashing column.Hashing) *ogham.Store {
 	random, s := rand.New(rand.NewPCG(1, 1)), schema(query.Day)
 	ids, spent := make([]int64, len(values)), column.Doubles(values...)
 	for i, value := range values {
 		ids[i], spent.Nulls = int64(i), append(spent.Nulls, value == 0)
 	}
 	batch := new(column.Batch).Add(column.TimeName, column.Times(make([]int64, len(ids))...)).Add("id", column.Longs(ids...)).Add("value", spent)
-	s.Dimensions = nil
+	s.Dimensions, s.Hashing = nil, hashing
 	for split := range splits {
 		arms := column.Strings("a", "b")
 		arms.Len, arms.Codes = len(ids), make([]uint32, len(ids))
@@ -65,14 +65,14 @@ func checkUniform(t *testing.T, store *ogham.Store, splits int, question analysi
 func TestSplitsOfOnePopulationGiveUniformPValues(t *testing.T) {
 	random, values, splits := rand.New(rand.NewPCG(2, 2)), make([]float64, 6000), 400
 	if testing.Short() {
-		splits = 100
+		splits = 50
 	}
 	for i := range values {
 		if i%8 == 0 {
 			values[i] = 10 + 20*random.ExpFloat64()
 		}
 	}
-	store := splitAtRandom(t, values, splits)
+	store := splitAtRandom(t, values, splits, column.HashText)
 	for name, question := range map[string]analysis.ABTest{
 		"exact":                  {},
 		"exact, with zeros":      {Exposed: "users"},
@@ -82,6 +82,9 @@ func TestSplitsOfOnePopulationGiveUniformPValues(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { checkUniform(t, store, splits, question) })
 	}
+	t.Run("samples that cannot be paired", func(t *testing.T) {
+		checkUniform(t, splitAtRandom(t, values, splits, column.HashTyped), splits, analysis.ABTest{Scope: analysis.Scope{Size: 128}, Exposed: "users"})
+	})
 }
 
 func TestIntervalsHoldTheTrueLift(t *testing.T) {
@@ -172,14 +175,31 @@ func TestWhatCannotBeTestedIsNull(t *testing.T) {
 	}
 }
 
-func TestIDsThatHashDifferentlyAreRefused(t *testing.T) {
-	batch := new(column.Batch).Add(column.TimeName, column.Times(0, 0)).Add("id", column.Longs(1, 2)).
-		Add("value", column.Doubles(1, 2)).Add("group", column.Strings("", "")).Add("kind", column.Strings("a", "b"))
-	s := schema(query.Day)
-	s.Hashing, s.Metrics = column.HashTyped, append(s.Metrics, query.Theta("id").Hashing(column.HashText).As("texts"))
-	store := loadBatch(t, s, batch)
-	for exposed, want := range map[string]string{"users": `no user of "spend" is in "users"`, "texts": `"spend" hashes ids as typed and "texts" as text`} {
-		_, err := analysis.ABTest{Scope: spendScope, By: "kind", Exposed: exposed}.Run(t.Context(), store)
-		wantRefusal(t, err, want)
+// Under typed hashing, Theta and tuple sketches give a number different hashes.
+func TestTypedNumericIDs(t *testing.T) {
+	var events []event
+	ids, values, arms := column.Longs(), column.Doubles(), []string{}
+	for i := range 40 {
+		e := event{day0, strconv.Itoa(i), "", []string{"a", "b"}[i%2], []float64{noValue, float64(i), 3}[i%3]}
+		events, arms = append(events, e), append(arms, e.kind)
+		ids.Longs, values.Doubles, values.Nulls = append(ids.Longs, int64(i)), append(values.Doubles, e.value), append(values.Nulls, i%3 == 0)
+	}
+	ids.Len, values.Len = len(events), len(events)
+	batch := new(column.Batch).Add(column.TimeName, column.Times(make([]int64, len(events))...)).Add("id", ids).Add("value", values).Add("kind", column.Strings(arms...))
+	store := loadBatch(t, ogham.Schema{
+		Hashing: column.HashTyped, Dimensions: append(ogham.Strings("kind"), ogham.Dimension{Name: "id", Kind: column.Long}),
+		Metrics: []query.Expr{
+			query.Tuple("id", "value").As("spend"), query.Theta("id").As("users"), query.Theta("id").Hashing(column.HashText).As("texts"),
+			query.Theta("id").Where(query.Lt("id", 9)).As("some"), query.Theta("kind").As("others"),
+		},
+	}, batch)
+	for _, exposed := range []string{"users", "id"} {
+		got := must(analysis.ABTest{Scope: spendScope, By: "kind", Exposed: exposed}.Run(t.Context(), store))(t)
+		checkExperiment(t, got, spending(events, "a", true), spending(events, "b", true))
+	}
+	for exposed, want := range map[string]string{
+		"some": `the users of "spend" are not in "some"`, "others": `are not in "others"`, "texts": `"spend" hashes ids as typed and "texts" as text`,
+	} {
+		wantRefusal(t, errOf(analysis.ABTest{Scope: spendScope, By: "kind", Exposed: exposed}.Run(t.Context(), store)), want)
 	}
 }

@@ -11,9 +11,12 @@ const significance = 0.05
 
 // arm is the samples of one arm, and what measure found in them.
 type arm struct {
-	// valued has the users who have a value. Unless the arm is zeroFilled, users is the same.
+	// valued has the users who have a value. Unless the rest count as zero, users is the same.
 	valued, users sample
-	zeroFilled    bool
+	// values has one for each valued hash.
+	values []float64
+	// paired says that the two samples differ, and that an id has the same hash in both.
+	paired bool
 
 	mean student.Mean
 	// matched and strays count the valued hashes, below both limits, that are among the users and that are not.
@@ -22,17 +25,17 @@ type arm struct {
 	nonzero int
 }
 
-// measure finds the mean over the users, given a value for each valued hash.
+// measure finds the mean over the users.
 //
 // The hashes below both limits are a random sample of the users, each with their whole sum. So the
 // usual mean and variance apply, with the count of those hashes and not the estimate of all users.
-func (a *arm) measure(values []float64, marked members) {
+func (a *arm) measure(marked members) {
 	limit := min(a.valued.limit, a.users.limit)
 	marked.mark(a.users, 1)
 	var sampled []float64
 	for i, id := range a.valued.ids[:a.valued.below(limit)] {
 		if marked[id] == 1 {
-			sampled = append(sampled, values[i])
+			sampled = append(sampled, a.values[i])
 		}
 	}
 	marked.mark(a.users, 0)
@@ -40,24 +43,33 @@ func (a *arm) measure(values []float64, marked members) {
 	n := float64(a.users.below(limit))
 	mean, squares := moments(sampled, n)
 	a.mean, a.nonzero = student.Mean{Value: mean, Variance: squares / (n - 1) / n, Count: n}, countNonzero(sampled)
-	if a.valued.limit > a.users.limit && a.strays == 0 {
-		a.useEveryValue(values)
+	if a.valued.limit <= a.users.limit || a.strays > 0 {
+		return
+	}
+	// When 1% of a million users buy, the tuple has every buyer, but the users' sample has only 164 of them.
+	// Dividing is then more precise. The two variances cross where the values' deviation equals their mean.
+	if ratio, spread := a.divide(1 / kept(a.valued.limit)); spread > ratio.Value*ratio.Value {
+		a.mean, a.nonzero = ratio, countNonzero(a.values)
 	}
 }
 
-// useEveryValue divides the estimated total by the estimated users, where that is more precise. When
-// 1% of a million users buy, the tuple has every buyer, but the users' sample has only 164 of them.
+// measureUnpaired is measure for two samples whose hashes have nothing to do with each other.
+func (a *arm) measureUnpaired() {
+	a.mean, _ = a.divide(1)
+	a.nonzero, a.paired = countNonzero(a.values), false
+}
+
+// divide returns the estimated total over the estimated users, and the variance of a user's value.
 //
-// With N users, of whom the two sketches keep the nested fractions v and u, the ratio's variance is
-// (E[y²]/v − 2·mean²/v + mean²/u) / N, to first order. It is the lesser of the two when E[y²] > 2·mean².
-func (a *arm) useEveryValue(values []float64) {
+// With N users, of whom the samples keep the fractions v and u, the ratio's variance is
+// (E[y²]/v − 2·mean²·together + mean²/u) / N, to first order. Together is how much likelier than
+// by chance a user is to be in both samples: 1/v when one holds the other, and 1 when they are independent.
+func (a *arm) divide(together float64) (ratio student.Mean, spread float64) {
 	v, u := kept(a.valued.limit), kept(a.users.limit)
-	users := a.mean.Count / u
-	mean, squares := moments(values, users*v)
-	if variance := squares / (users * v); variance > mean*mean {
-		a.mean.Value, a.mean.Variance = mean, ((variance-mean*mean)/v+mean*mean/u)/users
-		a.nonzero = countNonzero(values)
-	}
+	users := float64(len(a.users.hashes)) / u
+	mean, squares := moments(a.values, users*v)
+	spread = max(squares, 0) / (users*v - 1)
+	return student.Mean{Value: mean, Variance: (spread/v + mean*mean*(1/v-2*together+1/u)) / users, Count: users * min(u, v)}, spread
 }
 
 // moments returns the mean of n values, of which those not given are zero, and their squared distances from it.
@@ -84,7 +96,7 @@ func countNonzero(values []float64) (n int) {
 func (a *arm) describe(name string) Arm {
 	reach := student.Critical(significance, a.mean.Count-1) * math.Sqrt(a.mean.Variance)
 	described := Arm{Name: name, Users: a.users.size(), Mean: Figure{a.mean.Value, a.mean.Value - reach, a.mean.Value + reach, a.nonzero < FewHashes}}
-	if a.zeroFilled {
+	if a.paired {
 		described.Unexposed = new(proportion{a.strays, a.matched + a.strays, min(a.valued.limit, a.users.limit)}.countOf(a.valued.size()))
 	}
 	return described

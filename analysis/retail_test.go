@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ogham/ogham/analysis"
+	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/testenv"
 	"github.com/ogham/ogham/query"
 )
@@ -108,6 +109,6 @@ func TestRetailEqualsAnExactComputation(t *testing.T) {
 		for _, id := range slices.Sorted(maps.Keys(totals)) {
 			values = append(values, min(totals[id], 1000)) // capped, as an analyst would: a few wholesalers outweigh the rest
 		}
-		checkUniform(t, splitAtRandom(t, values, 200), 200, analysis.ABTest{Exposed: "users"})
+		checkUniform(t, splitAtRandom(t, values, 200, column.HashText), 200, analysis.ABTest{Exposed: "users"})
 	})
 }
