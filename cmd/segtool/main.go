@@ -21,6 +21,7 @@ type commands struct {
 	Import    importCommand    `cmd:"" help:"Convert Druid's own segments into a table, as one commit."`
 	Query     queryCommand     `cmd:"" help:"Answer one of Druid's native JSON queries."`
 	SQL       sqlCommand       `cmd:"" name:"sql" help:"Run Druid's SQL, or open a shell for it."`
+	Serve     serveCommand     `cmd:"" help:"Answer Druid's native and SQL queries over HTTP."`
 	Overlap   overlapCommand   `cmd:"" help:"Count the ids that each pair of sets shares."`
 	Retention retentionCommand `cmd:"" help:"Follow each period's new ids through the later periods."`
 	Uniques   uniquesCommand   `cmd:"" help:"Count distinct ids by period: new, returning, rolling and cumulative."`

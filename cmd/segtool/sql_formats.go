@@ -2,14 +2,12 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/sql"
+	"github.com/ogham/ogham/internal/csvcell"
 )
 
 // rowFormat turns a result into text. Each method appends to dst.
@@ -113,23 +111,10 @@ func (f *csvFormat) end(dst []byte) []byte {
 }
 
 func (f *csvFormat) appendField(dst, text []byte, isText bool) []byte {
-	if isText && !f.raw && isFormula(text) {
-		text = append([]byte("'"), text...)
+	if isText && !f.raw {
+		return csvcell.AppendText(dst, text)
 	}
-	if len(text) > 0 && !bytes.ContainsAny(text, ",;\t\"\r\n") { // some locales' spreadsheets split at ; or a tab
-		return append(dst, text...)
-	}
-	return append(append(append(dst, '"'), bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
-}
-
-// isFormula reports whether a spreadsheet would run a text. A signed number is harmless.
-func isFormula(text []byte) bool {
-	trimmed := bytes.TrimSpace(text)
-	if len(trimmed) == 0 || !strings.ContainsRune("=+-@", rune(trimmed[0])) {
-		return false
-	}
-	_, isNumber := column.ParseDouble(string(trimmed))
-	return !isNumber
+	return csvcell.Append(dst, text)
 }
 
 // reportFormat words the row that INSERT and REPLACE give.

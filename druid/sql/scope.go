@@ -2,9 +2,11 @@ package sql
 
 import (
 	"slices"
+	"time"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/sql/internal/syntax"
+	"github.com/ogham/ogham/internal/calendar"
 	"github.com/ogham/ogham/query"
 )
 
@@ -86,12 +88,20 @@ func (s scope) parameter(e *syntax.Expr) term {
 		s.fail(e.At, "a parameter cannot be used here")
 		return literal(nil)
 	}
-	value, err := column.Normalize(s.parameters[position])
+	value, err := s.parameterValue(s.parameters[position])
 	if err != nil {
 		s.fail(e.At, "parameter %d: %w", position+1, err)
 		return literal(nil)
 	}
 	return literal(value)
+}
+
+func (s scope) parameterValue(given any) (any, error) {
+	if text, ok := given.(Timestamp); ok {
+		millis, err := calendar.ParseISO(string(text), s.settings.zone)
+		return time.UnixMilli(millis).UTC(), err
+	}
+	return column.Normalize(given)
 }
 
 // condition lowers a clause that must be true or false, and gives the zero Expr for none.

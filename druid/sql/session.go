@@ -29,9 +29,12 @@ type Session struct {
 	AllowExtern bool
 }
 
+// Timestamp is a parameter that spells a time in ISO 8601. Unless it has an offset, it is in the statement's zone.
+type Timestamp string
+
 // Prepare checks one statement. SETs may come before it, and apply to it alone, so goroutines can
 // share a Session. Each question mark takes a parameter: nil, a bool, a number, a string, a
-// time.Time, a sketch or its bytes, or a slice for IN.
+// time.Time, a Timestamp, a sketch or its bytes, or a slice for IN.
 //
 // A fault in the text is an *Error.
 func (s *Session) Prepare(ctx context.Context, text string, parameters ...any) (*Statement, error) {
