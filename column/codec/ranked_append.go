@@ -20,8 +20,8 @@ type Ranking struct {
 }
 
 // NewRanking returns the dictionary of the hashes, or nil unless it would save a quarter of their
-// bytes. One that saved a sixth, of half a million hashes, was too large for the cache: it made
-// grouped unions from 20% to 60% slower.
+// bytes. A smaller saving does not repay the look-ups, which miss the cache: with half a million
+// hashes they make grouped unions about a third slower.
 func NewRanking(hashes []uint64) *Ranking {
 	const oneIn, fewestSampled = 64, 1 << 14
 	worthwhile := func(distinct, dictionaryBytes int) bool {
