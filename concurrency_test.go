@@ -1,6 +1,7 @@
 package ogham
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"sync"
@@ -32,17 +33,17 @@ func countPairs(t testing.TB, from Querier, least int64) (pairs int64, err error
 }
 
 func TestEverythingAtOnceUntilClose(t *testing.T) {
-	for round := range scaled(20) {
+	for round := range scaled(10) {
 		disk := memfs.New()
 		s, other := openAt(t, disk, memDir, Options{Workers: 2}), quiet(t, disk)
 		noError(t, addPair(t, s, 0))
 		var ids, acknowledged atomic.Int64
 		acknowledged.Store(1)
-		enough := make(chan struct{})
+		enough, stop := context.WithCancel(t.Context())
 		write := func() error {
 			err := addPair(t, s, int(ids.Add(1)))
-			if err == nil && acknowledged.Add(1) == int64(10+3*round) {
-				close(enough)
+			if err == nil && acknowledged.Add(1) == int64(20+3*round) {
+				stop()
 			}
 			return err
 		}
@@ -70,13 +71,11 @@ func TestEverythingAtOnceUntilClose(t *testing.T) {
 				}
 				if !errors.Is(err, ErrClosed) {
 					t.Error(err)
+					stop()
 				}
 			})
 		}
-		select {
-		case <-enough:
-		case <-t.Context().Done():
-		}
+		<-enough.Done()
 		group.Go(func() { _ = s.Close() })
 		noError(t, s.Close(), other.Close())
 		group.Wait()

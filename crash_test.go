@@ -1,10 +1,13 @@
 package ogham
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -45,6 +48,14 @@ var sweptChanges = []sweptChange{
 	{"drop table", func(t *testing.T, s *Store) error { return s.DropTable(t.Context(), "views") }},
 }
 
+// swept leaves out, in a short run, the changes whose steps are much like another's.
+func swept() []sweptChange {
+	if testing.Short() {
+		return sweptChanges[:4]
+	}
+	return sweptChanges
+}
+
 // start returns the disk that the change begins with, and the store's state before and after it.
 func (c sweptChange) start(t *testing.T) (disk *memfs.FS, before, after string) {
 	disk = memfs.New()
@@ -74,6 +85,9 @@ func stateOf(t *testing.T, s *Store) string {
 // recovers checks that a disk holds one of the states, and that the next writer keeps it and tidies up.
 func recovers(t *testing.T, disk *memfs.FS, where string, states ...string) {
 	t.Helper()
+	if !isNew(t, disk, states) {
+		return
+	}
 	s, err := open(disk, memDir, &Options{NoAutoCompaction: true, Workers: 1})
 	if err != nil {
 		t.Fatalf("%s: %v", where, err)
@@ -88,6 +102,21 @@ func recovers(t *testing.T, disk *memfs.FS, where string, states ...string) {
 	wantTidy(t, s)
 }
 
+var recovered sync.Map
+
+// isNew reports whether a test has yet to expect these states of these very files. Most cuts leave the same ones.
+func isNew(t *testing.T, disk *memfs.FS, states []string) bool {
+	digest := sha256.New()
+	names, err := disk.ReadDir(memDir)
+	fmt.Fprintf(digest, "%p %q %q %v", t, states, names, err)
+	for _, name := range names {
+		data := ok(disk.ReadFile(filepath.Join(memDir, name)))
+		fmt.Fprintf(digest, "%d %s", len(data), data)
+	}
+	_, seen := recovered.LoadOrStore(string(digest.Sum(nil)), t) // holding t keeps its address from being reused
+	return !seen
+}
+
 func nothingSurvives() bool { return false }
 
 // powerCuts returns what a power cut might leave: the two extremes, and a few at random.
@@ -100,7 +129,7 @@ func powerCuts(disk *memfs.FS, random *rand.Rand) []*memfs.FS {
 }
 
 func TestPowerCutAtEveryStep(t *testing.T) {
-	for _, change := range sweptChanges {
+	for _, change := range swept() {
 		t.Run(change.name, func(t *testing.T) {
 			disk, before, after := change.start(t)
 			random, steps := rand.New(rand.NewPCG(1, 2)), 0
@@ -126,7 +155,7 @@ func TestPowerCutAtEveryStep(t *testing.T) {
 
 // A process dies, leaving things unsynced, and the power fails while the next writer clears up after it.
 func TestKillAtEveryStepAndThenAPowerCut(t *testing.T) {
-	for _, change := range sweptChanges {
+	for _, change := range swept() {
 		t.Run(change.name, func(t *testing.T) {
 			disk, before, after := change.start(t)
 			random := rand.New(rand.NewPCG(3, 4))
@@ -150,7 +179,7 @@ func TestKillAtEveryStepAndThenAPowerCut(t *testing.T) {
 }
 
 func TestFailureAtEveryStep(t *testing.T) {
-	for _, change := range sweptChanges {
+	for _, change := range swept() {
 		for _, lasting := range []bool{false, true}[:1+scaled(1)] {
 			t.Run(fmt.Sprintf("%s, lasting %t", change.name, lasting), func(t *testing.T) {
 				start, before, after := change.start(t)
@@ -206,7 +235,7 @@ func failStep(t *testing.T, change sweptChange, disk *memfs.FS, failing int, las
 }
 
 func TestFullDisk(t *testing.T) {
-	for _, change := range sweptChanges {
+	for _, change := range swept() {
 		t.Run(change.name, func(t *testing.T) {
 			start, before, after := change.start(t)
 			for free := 0; ; free += 97 {

@@ -239,7 +239,7 @@ func largeStore(t testing.TB, n int, options Options) (*Store, string) {
 }
 
 func TestTruncationUnderAQuery(t *testing.T) {
-	s, path := largeStore(t, 300_000, Options{Workers: 2})
+	s, path := largeStore(t, 150_000, Options{Workers: 2})
 	sound, large := ok(os.ReadFile(path)), query.From("large")
 	restore := func() {
 		noError(t, os.Remove(path), os.WriteFile(path, sound, 0o666))

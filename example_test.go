@@ -180,7 +180,7 @@ func ExampleJob() {
 
 	job, err := store.StartJob(time.Hour, "views")
 	check(err)
-	defer job.End()
+	defer func() { check(job.End()) }()
 	snapshot, err := job.Snapshot()
 	check(err)
 	defer snapshot.Close()

@@ -41,13 +41,13 @@ func TestMemoryFollowsContentAndNotSize(t *testing.T) {
 }
 
 func TestIngestionSpillsOnlyPastItsBudget(t *testing.T) {
-	events := make([]watch, 100_000)
+	events := make([]watch, scaled(100_000))
 	for i := range events {
 		events[i] = watch{1, i * 7919 % len(events), i}
 	}
-	for budget, spills := range map[int64]bool{64 << 20: false, 2 << 20: true} {
+	for budget, spills := range map[int]bool{scaled(64 << 20): false, scaled(2 << 20): true} {
 		disk, removed := memfs.New(), 0
-		s := openAt(t, disk, memDir, Options{IngestBudget: budget, QueryBudget: 1 << 20, Workers: 1, NoAutoCompaction: true})
+		s := openAt(t, disk, memDir, Options{IngestBudget: int64(budget), QueryBudget: 1 << 20, Workers: 1, NoAutoCompaction: true})
 		disk.SetHook(func(op, _ string) error {
 			if op == "remove" {
 				removed++
