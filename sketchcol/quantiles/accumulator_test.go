@@ -299,16 +299,6 @@ func TestMemoryFollowsContent(t *testing.T) {
 	}
 }
 
-func BenchmarkSmallGroups(b *testing.B) {
-	states, groups := smallGroups(300_000)
-	for b.Loop() {
-		a := emptyAccumulator(DefaultK)
-		check(b, a.Add(groups, states))
-		must(a.Emit(groups.IDs[:groups.Count]))
-	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N*states.Len), "ns/item")
-}
-
 // BenchmarkScan merges stored rows into 50 skewed groups, 128 thousand rows to an accumulator.
 func BenchmarkScan(b *testing.B) {
 	const rows, groups = 1 << 17, 50

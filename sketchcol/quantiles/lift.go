@@ -7,6 +7,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/sketchcol/internal/ids"
+	"github.com/ogham/ogham/sketchcol/internal/rollup"
 )
 
 func defineAggregator(call aggregate.Call) (*aggregate.Aggregator, error) {
@@ -32,13 +33,35 @@ func defineAggregator(call aggregate.Call) (*aggregate.Aggregator, error) {
 		return nil, err
 	}
 	t := columnType(int(k))
-	return &aggregate.Aggregator{
+	newOwn := func(resources aggregate.Resources) aggregate.Accumulator { return newAccumulator(t, resources) }
+	aggregator := &aggregate.Aggregator{
 		State: t, Result: t, Ordered: true,
 		NewLifter: func() aggregate.Lifter {
 			return (&lifter{typ: t, strict: call.Ingesting || fromSketches}).lift
 		},
-		NewAccumulator: func(resources aggregate.Resources) aggregate.Accumulator { return newAccumulator(t, resources) },
-	}, nil
+		NewAccumulator: newOwn,
+	}
+	if arg.Type.Kind != column.Sketch {
+		aggregator.NewAccumulator = rollupLayout(t, newOwn).Accumulator
+	}
+	return aggregator, nil
+}
+
+func rollupLayout(t column.Type, newAccumulator func(aggregate.Resources) aggregate.Accumulator) *rollup.Layout[float64] {
+	return &rollup.Layout[float64]{
+		NewAccumulator: newAccumulator,
+		Entries: func(v *column.Vector) []float64 {
+			entries, _ := v.Entries.Reals.(column.RealSlice)
+			return entries
+		},
+		Vector: func(entries []float64, offsets []uint32) *column.Vector {
+			v := &column.Vector{Type: t, Len: len(offsets) - 1, Entries: column.Entries{Reals: column.RealSlice(entries)}}
+			v.Entries.SetOffsets(offsets)
+			return v
+		},
+		Tidy:       sortFew,
+		MostTidied: min(2*t.Sketch.Size-1, rollup.ShortRun),
+	}
 }
 
 // lifter makes rows that an accumulator takes but that are not finished: they may be out of order,

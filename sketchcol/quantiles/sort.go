@@ -65,6 +65,17 @@ func (s *sorter) exactly() {
 	}
 }
 
+// sortFew sorts items in place, in the order of their keys.
+func sortFew(items []float64) []float64 {
+	for i, item := range items {
+		for key := toKey(item); i > 0 && toKey(items[i-1]) > key; i-- {
+			items[i] = items[i-1]
+		}
+		items[i] = item
+	}
+	return items
+}
+
 // split orders src, whose extremes are low and high, roughly into dst. It overwrites src.
 func (s *sorter) split(dst, src []int64, low, high int64) {
 	span := uint64(high - low)

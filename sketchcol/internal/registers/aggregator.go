@@ -3,9 +3,11 @@ package registers
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/sketchcol/internal/rollup"
 )
 
 // Type returns the type of a family's column of a size.
@@ -51,6 +53,23 @@ func NewAggregator(call aggregate.Call, state column.Type, newLifter func() aggr
 	}
 	if len(call.Args) == 1 && call.Args[0].Type.Kind == column.Sketch {
 		aggregator.Guesser = guesser{lgK: state.Sketch.Size}
+	} else {
+		aggregator.NewAccumulator = rollupLayout(state, aggregator.NewAccumulator).Accumulator
 	}
 	return aggregator
+}
+
+func rollupLayout(state column.Type, newAccumulator func(aggregate.Resources) aggregate.Accumulator) *rollup.Layout[uint32] {
+	return &rollup.Layout[uint32]{
+		NewAccumulator: newAccumulator,
+		Entries:        func(v *column.Vector) []uint32 { return v.Entries.Coupons },
+		Vector: func(words, offsets []uint32) *column.Vector {
+			return &column.Vector{Type: state, Len: len(offsets) - 1, Entries: layOut(words, offsets)}
+		},
+		Tidy: func(coupons []uint32) []uint32 {
+			finishSorting(coupons)
+			return slices.Compact(coupons)
+		},
+		MostTidied: min(SparseLimit(state.Sketch.Size), rollup.ShortRun),
+	}
 }

@@ -133,23 +133,3 @@ func BenchmarkMergeDenseRows(b *testing.B) {
 	b.ReportMetric(reading[len(reading)/2], "GB/s-read")
 	b.ReportMetric(100*merging[len(merging)/2]/reading[len(reading)/2], "%-of-bandwidth")
 }
-
-// Rollup at ingestion: 750,000 events of one id into 300,000 groups.
-func BenchmarkRollUp(b *testing.B) {
-	var rows Builder
-	rows.Reset()
-	for id := range uint64(750_000) {
-		rows.AppendCoupons([]uint32{couponOfID(id)})
-		rows.EndRow()
-	}
-	v, _ := rows.Vector(Type("test", 12), 0)
-	random := rand.New(rand.NewPCG(1, 2))
-	groups := uint32(0) // are numbered as they first appear
-	benchmarkMerge(b, inBatches(v, 300_000, func(row int) uint32 {
-		if row%5 < 2 {
-			groups++
-			return groups - 1
-		}
-		return random.Uint32N(groups)
-	}))
-}
