@@ -110,7 +110,7 @@ func timesPassing(filter query.Expr) (times []query.Interval, ok bool) {
 		times, _, ok = timesOf(filter)
 		return times, ok
 	}
-	// AND leaves out whatever any of its parts does, and so does NOT of its one part's complement.
+	// OR takes the union of its parts. NOT takes the complement of that, and AND the complement of the union of their complements.
 	for _, arg := range filter.Args {
 		part, ok := timesPassing(arg)
 		if !ok {

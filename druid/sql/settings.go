@@ -46,12 +46,12 @@ var contextKeys = map[string]func(s *settings, text string) error{
 	"timeout":                          count(func(s *settings, n int) { s.timeout = time.Duration(n) * time.Millisecond }),
 	"sqlOuterLimit":                    count(func(s *settings, n int) { s.outerLimit = &n }),
 	"rowsPerSegment":                   count(func(s *settings, n int) { s.segmentRows = n }),
-	"sqlFinalizeOuterSketches":         flag(func(s *settings, on bool) { s.finalizeOuter = on }),
-	"sqlStringifyArrays":               flag(func(s *settings, on bool) { s.rawArrays = !on }),
-	"groupByEnableMultiValueUnnesting": flag(func(s *settings, on bool) { s.unnests = &on }),
-	"finalizeAggregations":             flag(func(s *settings, on bool) { s.keepSketches = !on }),
-	"forceSegmentSortByTime":           flag(func(s *settings, on bool) { s.timeAnywhere = !on }),
-	"allowRepeats":                     flag(func(s *settings, on bool) { s.allowRepeats = on }),
+	"sqlFinalizeOuterSketches":         toggle(func(s *settings, on bool) { s.finalizeOuter = on }),
+	"sqlStringifyArrays":               toggle(func(s *settings, on bool) { s.rawArrays = !on }),
+	"groupByEnableMultiValueUnnesting": toggle(func(s *settings, on bool) { s.unnests = &on }),
+	"finalizeAggregations":             toggle(func(s *settings, on bool) { s.keepSketches = !on }),
+	"forceSegmentSortByTime":           toggle(func(s *settings, on bool) { s.timeAnywhere = !on }),
+	"allowRepeats":                     toggle(func(s *settings, on bool) { s.allowRepeats = on }),
 }
 
 // taskKeys steer only how Druid's cluster runs an INSERT.
@@ -67,7 +67,7 @@ func zoneName(name string) string {
 	return name
 }
 
-func flag(set func(*settings, bool)) func(*settings, string) error {
+func toggle(set func(*settings, bool)) func(*settings, string) error {
 	return func(s *settings, text string) error {
 		on := strings.EqualFold(text, "true")
 		if !on && !strings.EqualFold(text, "false") {
