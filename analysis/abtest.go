@@ -30,6 +30,8 @@ type ABTest struct {
 	// Exposed is a Theta column, or a dimension, of everyone in the arm. Those who have no value
 	// count as zero. Without it they are left out, since a tuple sketch drops rows that have no value.
 	Exposed string
+	// Cap, unless zero, brings each user's sum within that distance of zero, to tame outliers.
+	Cap float64
 }
 
 // Experiment answers an ABTest.
@@ -48,6 +50,9 @@ type Arm struct {
 	// for chance in who took part as well as for sampling. It is marked Few with under FewHashes
 	// values that are not zero.
 	Mean Figure `json:"mean"`
+	// Outliers says that a handful of users make up most of the variance. The mean is then far from
+	// normal, and the test is only rough. A Cap mends that.
+	Outliers bool `json:"outliers,omitzero"`
 	// Unexposed counts users who have a value but are not in Exposed, and so are left out. It is nil
 	// without Exposed, and for numeric ids under typed hashing, whose hashes cannot be matched.
 	Unexposed *Figure `json:"unexposed,omitzero"`
@@ -116,6 +121,8 @@ func (a ABTest) query(src *source) (q query.Query, err error) {
 		return q, err
 	case a.By == "":
 		return q, refuse("an A/B test needs the dimension that names the arms")
+	case !(a.Cap >= 0):
+		return q, refuse("a cap must be above zero")
 	case t.Sketch.Family != "tuple":
 		return q, refuse("column %q is a %s, which has no value for each user: name a tuple column", a.IDs, t)
 	case a.Value < 0 || a.Value > t.Sketch.Width:
@@ -170,6 +177,11 @@ func (a ABTest) readArms(ctx context.Context, result *ogham.Result) ([]*arm, mem
 			next := &arm{valued: samples[len(arms)], users: users[len(arms)], paired: a.Exposed != ""}
 			if next.values, err = valuesAt(batch.Vectors[1], row, len(next.valued.hashes), max(a.Value, 1)-1); err != nil {
 				return nil, nil, err
+			}
+			for i, value := range next.values {
+				if a.Cap > 0 {
+					next.values[i] = max(-a.Cap, min(value, a.Cap))
+				}
 			}
 			next.measure(marked)
 			arms = append(arms, next)

@@ -163,6 +163,23 @@ func TestUsersWhoWereNotExposedAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestOutliersAreReportedAndCapped(t *testing.T) {
+	events := []event{{day0, "whale", "", "a", 600}, {day(1), "whale", "", "a", 400}}
+	for i := range 200 {
+		events = append(events, event{day0, strconv.Itoa(i), "", []string{"a", "b"}[i%2], float64(i % 11)})
+	}
+	store, question := load(t, schema(query.Day), events), analysis.ABTest{Scope: spendScope, By: "kind"}
+	if arms := must(question.Run(t.Context(), store))(t).Arms; !arms[0].Outliers || arms[1].Outliers {
+		t.Errorf("got %+v", arms)
+	}
+	question.Cap = 12
+	got, capped := must(question.Run(t.Context(), store))(t), spending(events, "a", false)
+	capped["whale"] = 12
+	if checkExperiment(t, got, capped, spending(events, "b", false)); got.Arms[0].Outliers {
+		t.Errorf("got %+v", got.Arms[0])
+	}
+}
+
 func TestWhatCannotBeTestedIsNull(t *testing.T) {
 	store := load(t, schema(query.Day), []event{
 		{day0, "1", "", "a", noValue}, {day0, "2", "", "a", noValue}, {day0, "3", "", "b", 5}, {day0, "4", "", "c", 1}, {day0, "5", "", "c", 3},

@@ -21,8 +21,8 @@ type arm struct {
 	mean student.Mean
 	// matched and strays count the valued hashes, below both limits, that are among the users and that are not.
 	matched, strays int
-	// nonzero counts the values behind the mean that are not zero.
-	nonzero int
+	// used are the values behind the mean, but for the zeros of those who have none.
+	used []float64
 }
 
 // measure finds the mean over the users.
@@ -42,21 +42,21 @@ func (a *arm) measure(marked members) {
 	a.matched, a.strays = len(sampled), a.valued.below(limit)-len(sampled)
 	n := float64(a.users.below(limit))
 	mean, squares := moments(sampled, n)
-	a.mean, a.nonzero = student.Mean{Value: mean, Variance: squares / (n - 1) / n, Count: n}, countNonzero(sampled)
+	a.mean, a.used = student.Mean{Value: mean, Variance: squares / (n - 1) / n, Count: n}, sampled
 	if a.valued.limit <= a.users.limit || a.strays > 0 {
 		return
 	}
 	// When 1% of a million users buy, the tuple has every buyer, but the users' sample has only 164 of them.
 	// Dividing is then more precise. The two variances cross where the values' deviation equals their mean.
 	if ratio, spread := a.divide(1 / kept(a.valued.limit)); spread > ratio.Value*ratio.Value {
-		a.mean, a.nonzero = ratio, countNonzero(a.values)
+		a.mean, a.used = ratio, a.values
 	}
 }
 
 // measureUnpaired is measure for two samples whose hashes have nothing to do with each other.
 func (a *arm) measureUnpaired() {
 	a.mean, _ = a.divide(1)
-	a.nonzero, a.paired = countNonzero(a.values), false
+	a.used, a.paired = a.values, false
 }
 
 // divide returns the estimated total over the estimated users, and the variance of a user's value.
@@ -84,18 +84,32 @@ func moments(values []float64, n float64) (mean, squares float64) {
 	return mean, squares + (n-float64(len(values)))*mean*mean
 }
 
-func countNonzero(values []float64) (n int) {
-	for _, value := range values {
+func (a *arm) few() bool {
+	nonzero := 0
+	for _, value := range a.used {
 		if value != 0 {
-			n++
+			nonzero++
 		}
 	}
-	return n
+	return nonzero < FewHashes
+}
+
+// hasOutliers weighs each value by its squared distance from the mean, and asks whether the weights
+// are as uneven as if a handful of values had them all.
+func (a *arm) hasOutliers() bool {
+	const handful = 8
+	var weights, squares float64
+	for _, value := range a.used {
+		weight := (value - a.mean.Value) * (value - a.mean.Value)
+		weights, squares = weights+weight, squares+weight*weight
+	}
+	return !a.few() && weights*weights/squares < handful
 }
 
 func (a *arm) describe(name string) Arm {
 	reach := student.Critical(significance, a.mean.Count-1) * math.Sqrt(a.mean.Variance)
-	described := Arm{Name: name, Users: a.users.size(), Mean: Figure{a.mean.Value, a.mean.Value - reach, a.mean.Value + reach, a.nonzero < FewHashes}}
+	mean := Figure{a.mean.Value, a.mean.Value - reach, a.mean.Value + reach, a.few()}
+	described := Arm{Name: name, Users: a.users.size(), Mean: mean, Outliers: a.hasOutliers()}
 	if a.paired {
 		described.Unexposed = new(proportion{a.strays, a.matched + a.strays, min(a.valued.limit, a.users.limit)}.countOf(a.valued.size()))
 	}
@@ -106,7 +120,7 @@ func (a *arm) describe(name string) Arm {
 func (a *arm) versus(control *arm, shared int) *Comparison {
 	p, freedom := student.Welch(a.mean, control.mean)
 	t, gap := student.Critical(significance, freedom), a.mean.Value-control.mean.Value
-	reach, few := t*math.Sqrt(a.mean.Variance+control.mean.Variance), min(a.nonzero, control.nonzero) < FewHashes
+	reach, few := t*math.Sqrt(a.mean.Variance+control.mean.Variance), a.few() || control.few()
 	lower, upper := liftBounds(a.mean, control.mean, t)
 	lift := Figure{gap / math.Abs(control.mean.Value), lower, upper, few}
 	if control.mean.Value == 0 {

@@ -107,8 +107,16 @@ func TestRetailEqualsAnExactComputation(t *testing.T) {
 		totals := spending(events, "a", true)
 		var values []float64
 		for _, id := range slices.Sorted(maps.Keys(totals)) {
-			values = append(values, min(totals[id], 1000)) // capped, as an analyst would: a few wholesalers outweigh the rest
+			values = append(values, totals[id])
 		}
-		checkUniform(t, splitAtRandom(t, values, 200, column.HashText), 200, analysis.ABTest{Exposed: "users"})
+		// A few wholesalers outweigh the rest. Left as they are, they bunch the p-values, and the answer says so.
+		splits := splitAtRandom(t, values, 200, column.HashText)
+		checkUniform(t, splits, 200, analysis.ABTest{Exposed: "users", Cap: 1000})
+		for limit, want := range map[float64]bool{0: true, 1000: false} {
+			arms := must(analysis.ABTest{Scope: spendScope, By: "0", Exposed: "users", Cap: limit}.Run(ctx, splits))(t).Arms
+			if got := arms[0].Outliers || arms[1].Outliers; got != want {
+				t.Errorf("with a cap of %v, outliers is %v", limit, got)
+			}
+		}
 	})
 }

@@ -109,10 +109,11 @@ func (u Uniques) Run(ctx context.Context, store ogham.Querier) (*analysis.Trend,
 // ABTest is an analysis.ABTest.
 type ABTest struct {
 	Scope
-	By      string `json:"by"`
-	Control string `json:"control"`
-	Value   int    `json:"value"`
-	Exposed string `json:"exposed"`
+	By      string  `json:"by"`
+	Control string  `json:"control"`
+	Value   int     `json:"value"`
+	Exposed string  `json:"exposed"`
+	Cap     float64 `json:"cap"`
 }
 
 // Run answers the question.
@@ -121,7 +122,7 @@ func (a ABTest) Run(ctx context.Context, store ogham.Querier) (*analysis.Experim
 	if p.err != nil {
 		return nil, p.err
 	}
-	return analysis.ABTest{Scope: p.scope, By: a.By, Control: a.Control, Value: a.Value, Exposed: a.Exposed}.Run(ctx, store)
+	return analysis.ABTest{Scope: p.scope, By: a.By, Control: a.Control, Value: a.Value, Exposed: a.Exposed, Cap: a.Cap}.Run(ctx, store)
 }
 
 // parser reads the parts of a request, and remembers its first fault.

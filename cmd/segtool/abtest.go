@@ -11,10 +11,11 @@ import (
 
 type abtestCommand struct {
 	analysisArgs
-	By      string `required:"" placeholder:"DIMENSION" help:"The dimension whose values are the arms."`
-	Control string `placeholder:"VALUE" help:"The arm to compare with. The default is \"control\", or else the first."`
-	Value   int    `placeholder:"N" help:"Which of the tuple's values to test, from 1."`
-	Exposed string `placeholder:"COLUMN" help:"A Theta column of everyone in the arm. Those without a value count as zero."`
+	By      string  `required:"" placeholder:"DIMENSION" help:"The dimension whose values are the arms."`
+	Control string  `placeholder:"VALUE" help:"The arm to compare with. The default is \"control\", or else the first."`
+	Value   int     `placeholder:"N" help:"Which of the tuple's values to test, from 1."`
+	Exposed string  `placeholder:"COLUMN" help:"A Theta column of everyone in the arm. Those without a value count as zero."`
+	Cap     float64 `placeholder:"X" help:"Bring each user's sum within X of zero, to tame outliers."`
 }
 
 func (abtestCommand) Help() string {
@@ -27,7 +28,7 @@ Examples:
 }
 
 func (cmd *abtestCommand) Run(c *console) error {
-	question := request.ABTest{Scope: cmd.scope(), By: cmd.By, Control: cmd.Control, Value: cmd.Value, Exposed: cmd.Exposed}
+	question := request.ABTest{Scope: cmd.scope(), By: cmd.By, Control: cmd.Control, Value: cmd.Value, Exposed: cmd.Exposed, Cap: cmd.Cap}
 	return analyse(c, cmd.analysisArgs, question.Run, cmd.draw, tabulateExperiment)
 }
 
@@ -56,6 +57,9 @@ func (cmd *abtestCommand) draw(d *drawing, e *analysis.Experiment) {
 			if v.InBoth.Value > 0 {
 				notes = append(notes, fmt.Sprintf("%s shares users with the control, and the test assumes that it does not.", label(arm.Name)))
 			}
+		}
+		if arm.Outliers {
+			notes = append(notes, fmt.Sprintf("A handful of users make up most of the variance of %s, so the test is rough. --cap limits their weight.", label(arm.Name)))
 		}
 		if arm.Unexposed != nil && arm.Unexposed.Value > 0 {
 			notes = append(notes, fmt.Sprintf("Left out of %s, for having a value but not being in %s: %s.", label(arm.Name), label(cmd.Exposed), d.count(*arm.Unexposed)))
@@ -92,7 +96,7 @@ func pValue(p *float64) string {
 }
 
 func tabulateExperiment(s *sheet, e *analysis.Experiment) {
-	s.header("arm", "mean_over", "users#", "mean#", "unexposed#", "difference#", "lift#", "in_both#", "p")
+	s.header("arm", "mean_over", "users#", "mean#", "outliers", "unexposed#", "difference#", "lift#", "in_both#", "p")
 	for _, arm := range e.Arms {
 		var difference, lift, inBoth *analysis.Figure
 		var p any
@@ -101,6 +105,6 @@ func tabulateExperiment(s *sheet, e *analysis.Experiment) {
 				p = *v.P
 			}
 		}
-		s.row(arm.Name, e.MeanOver, arm.Users, arm.Mean, arm.Unexposed, difference, lift, inBoth, p)
+		s.row(arm.Name, e.MeanOver, arm.Users, arm.Mean, arm.Outliers, arm.Unexposed, difference, lift, inBoth, p)
 	}
 }

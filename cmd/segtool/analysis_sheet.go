@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ogham/ogham/analysis"
+	"github.com/ogham/ogham/internal/csvcell"
 )
 
 // sheet builds CSV.
@@ -46,7 +47,7 @@ func (s *sheet) append(cells ...any) {
 			}
 			continue
 		case string:
-			s.text = new(csvFormat).appendField(s.text, []byte(cell), true)
+			s.text = csvcell.AppendText(s.text, []byte(cell))
 		case time.Time:
 			s.text = cell.AppendFormat(s.text, time.RFC3339Nano)
 		case float64:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ogham/ogham"
+	"github.com/ogham/ogham/analysis/routes"
 	"github.com/ogham/ogham/druid/server"
 )
 
@@ -56,7 +57,7 @@ func (cmd *serveCommand) Run(c *console) error {
 	return cmd.read(func(store *ogham.Store) error {
 		return cmd.serve(c, server.New(store, server.Options{
 			Token: token, Hosts: cmd.Host, Timeout: cmd.Timeout, MaxQueries: int(cmd.MaxQueries),
-			Logger: slog.New(slog.NewTextHandler(c.errs, nil)),
+			Routes: routes.All(), Logger: slog.New(slog.NewTextHandler(c.errs, nil)),
 		}))
 	})
 }
