@@ -117,6 +117,30 @@ func (j *Job) Snapshot() (*Snapshot, error) {
 	return &Snapshot{reads: reads{store: j.store, pin: &pin{manifest: m, held: held}}}, nil
 }
 
+// Part is Snapshot with only the segments of these IDs, so that each worker can stream a share of the rows.
+func (j *Job) Part(segments []string) (*Snapshot, error) {
+	snapshot, err := j.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	whole, wanted := snapshot.pin.manifest, map[string]bool{}
+	held := whole.IDs()
+	for _, id := range segments {
+		if wanted[id] = true; !held[id] {
+			snapshot.Close()
+			return nil, fmt.Errorf("job %s holds no segment %.80q", j.id, id)
+		}
+	}
+	part := &manifest.Manifest{Generation: whole.Generation, Tables: map[string]*manifest.Table{}}
+	for name, t := range whole.Tables {
+		share := *t
+		share.Segments = slices.DeleteFunc(slices.Clone(t.Segments), func(seg manifest.Segment) bool { return !wanted[seg.ID] })
+		part.Tables[name] = &share
+	}
+	snapshot.pin.manifest = part
+	return snapshot, nil
+}
+
 // Begin is Store.Begin for a transaction that ends with Prepare. Store.Commit takes a job's
 // transactions together and once: what it is not given goes when the job ends.
 func (j *Job) Begin(table string, schema Schema, options TxOptions) (*Tx, error) {

@@ -48,6 +48,9 @@ func (p *Prepared) Files() (paths []string) {
 	return paths
 }
 
+// Replaces reports whether committing the transaction clears any stretch of time.
+func (p *Prepared) Replaces() bool { return len(p.change.Replace) > 0 }
+
 var errNotPrepared = errors.New("a Prepared must come from Tx.Prepare or UnmarshalBinary")
 
 func changesOf(prepared []*Prepared) (changes []*manifest.Change, err error) {

@@ -8,6 +8,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/input"
@@ -43,7 +44,7 @@ type Time struct {
 	Default *int64
 }
 
-// Report describes an ingestion that has committed.
+// Report describes an ingestion. Its ogham.Report is zero for one that is only prepared.
 type Report struct {
 	ogham.Report
 	// Records were read. They are the Events, the Skipped and the BadRows.
@@ -62,6 +63,34 @@ type Absence struct {
 
 // Run loads the sources, in order, and commits them together.
 func Run(ctx context.Context, store *ogham.Store, plan Plan, sources ...Source) (*Report, error) {
+	return run(ctx, store.Begin, plan, sources, func(tx *ogham.Tx, report *Report) (err error) {
+		report.Report, err = commit(ctx, store, tx, plan.Tx.Mode)
+		return err
+	})
+}
+
+// Prepare is Run for one task of a job. It writes the segments, and leaves them for [Commit].
+func Prepare(ctx context.Context, job *ogham.Job, plan Plan, sources ...Source) (prepared *ogham.Prepared, report *Report, err error) {
+	report, err = run(ctx, job.Begin, plan, sources, func(tx *ogham.Tx, _ *Report) (err error) {
+		prepared, err = tx.Prepare(ctx)
+		return err
+	})
+	return prepared, report, err
+}
+
+// Commit commits prepared ingestions together. It refuses to replace intervals with nothing, which is
+// what a failed export piped in would do.
+func Commit(ctx context.Context, store *ogham.Store, prepared ...*ogham.Prepared) (ogham.Report, error) {
+	hasEvents := func(p *ogham.Prepared) bool { return len(p.Files()) > 0 }
+	if slices.ContainsFunc(prepared, (*ogham.Prepared).Replaces) && !slices.ContainsFunc(prepared, hasEvents) {
+		return ogham.Report{}, errors.New("the input has no events in the intervals that it would replace: to empty them, drop them")
+	}
+	return store.Commit(ctx, ogham.Change{Add: prepared})
+}
+
+type beginner func(table string, schema ogham.Schema, options ogham.TxOptions) (*ogham.Tx, error)
+
+func run(ctx context.Context, begin beginner, plan Plan, sources []Source, end func(*ogham.Tx, *Report) error) (*Report, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is nothing to ingest: name at least one file")
 	}
@@ -79,14 +108,14 @@ func Run(ctx context.Context, store *ogham.Store, plan Plan, sources ...Source) 
 			return nil, err
 		}
 	}
-	tx, err := store.Begin(plan.Table, plan.Schema, plan.Tx)
+	tx, err := begin(plan.Table, plan.Schema, plan.Tx)
 	if err != nil {
 		return nil, err
 	}
 	defer tx.Rollback()
 	report, err := load(ctx, tx, plan, sources)
 	if err == nil {
-		report.Report, err = commit(ctx, store, tx, plan.Tx.Mode)
+		err = end(tx, report)
 	}
 	if err != nil {
 		return nil, err
@@ -112,7 +141,6 @@ func load(ctx context.Context, tx *ogham.Tx, plan Plan, sources []Source) (*Repo
 	return &l.report, nil
 }
 
-// commit refuses to replace intervals with nothing, which is what a failed export piped in would do.
 func commit(ctx context.Context, store *ogham.Store, tx *ogham.Tx, mode ogham.Mode) (ogham.Report, error) {
 	if mode != ogham.ReplaceIntervals {
 		err := tx.Commit(ctx)
@@ -122,10 +150,7 @@ func commit(ctx context.Context, store *ogham.Store, tx *ogham.Tx, mode ogham.Mo
 	if err != nil {
 		return ogham.Report{}, err
 	}
-	if len(prepared.Files()) == 0 {
-		return ogham.Report{}, errors.New("the input has no events in the intervals that it would replace: to empty them, drop them")
-	}
-	report, err := store.Commit(ctx, ogham.Change{Add: []*ogham.Prepared{prepared}})
+	report, err := Commit(ctx, store, prepared)
 	if err != nil && !errors.Is(err, ogham.ErrUnknownOutcome) {
 		err = errors.Join(err, store.Discard(prepared))
 	}

@@ -23,6 +23,7 @@ type ingestCommand struct {
 	AllowRepeats bool              `help:"Ingest content that the table already holds, counting it twice."`
 	SkipBadRows  bool              `xor:"bad" help:"Skip and count the rows that cannot be read."`
 	MaxBadRows   *uint32           `xor:"bad" placeholder:"N" help:"Skip up to N such rows, and fail at the next."`
+	Job          string            `placeholder:"ID" help:"Write the segments for a job, and print a receipt for job commit in place of committing."`
 }
 
 func (ingestCommand) Help() string {
@@ -40,6 +41,9 @@ func (cmd *ingestCommand) Run(c *console) error {
 		return err
 	}
 	return cmd.write(func(store *ogham.Store) error {
+		if cmd.Job != "" {
+			return withRemedy(stage(c, store, cmd.Job, plan, sources))
+		}
 		report, err := ingest.Run(c.ctx, store, plan, sources...)
 		if err != nil {
 			return withRemedy(err)
@@ -129,6 +133,10 @@ func printIngestion(c *console, table string, r *ingest.Report) {
 	case n > 1:
 		c.printf("The new rows overlap stored ones in %s within %s.", counted(n, "interval"), intervalText(r.Overlap[0].Hull(r.Overlap[n-1])))
 	}
+	noteFaults(c, r)
+}
+
+func noteFaults(c *console, r *ingest.Report) {
 	for _, fault := range r.FirstBad {
 		c.notef("skipped %v", fault)
 	}

@@ -33,6 +33,7 @@ type commands struct {
 	Delete    deleteCommand    `cmd:"" help:"Remove the rows that match a filter."`
 	Erase     eraseCommand     `cmd:"" help:"Remove one id from Theta and tuple sketches."`
 	Backup    backupCommand    `cmd:"" help:"Copy a store, even while it is being written."`
+	Job       jobCommand       `cmd:"" help:"Share an ingestion or a query among processes or machines."`
 }
 
 // Exit statuses.

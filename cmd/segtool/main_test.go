@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("DRUID", druidSegments)
 			return txtar.Write(files, env.WorkDir)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"segment": findSegment, "flipbit": flipBit},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"segment": findSegment, "flipbit": flipBit, "capture": capture},
 	})
 }
 
@@ -44,6 +45,15 @@ func findSegment(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s has no segment", args[0])
 	}
 	ts.Setenv("SEGMENT", paths[0])
+}
+
+// capture is "capture NAME PATTERN", which sets $NAME to the pattern's group in the last command's output.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("the output has no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }
 
 // flipBit is "flipbit FILE", which damages the file's first column.
