@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/expr"
 	"github.com/ogham/ogham/internal/memory"
 	"github.com/ogham/ogham/query"
@@ -185,7 +186,12 @@ func (s *groupSource) Column(name string) (*column.Vector, error) {
 		return s.keyVectors[i], nil
 	}
 	i -= len(g.keyKinds)
-	states, err := s.accumulator(s.totals, i).Emit(s.groups)
+	accumulator := s.accumulator(s.totals, i)
+	emit := accumulator.Emit
+	if viewer, ok := accumulator.(aggregate.Viewer); ok {
+		emit = viewer.View
+	}
+	states, err := emit(s.groups)
 	if err == nil && g.metrics[i].Finish != nil {
 		states = g.metrics[i].Finish(states)
 	}

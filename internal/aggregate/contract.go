@@ -65,6 +65,12 @@ type Accumulator interface {
 	Release()
 }
 
+// Viewer is an Accumulator that can show its states without copying them.
+type Viewer interface {
+	// View is Emit without gates, in memory that lives only until the accumulator is released.
+	View(groups []uint32) (*column.Vector, error)
+}
+
 // Groups gives each row of a batch a group.
 type Groups struct {
 	// IDs has a group for each row. When it is nil, every row belongs to Only.

@@ -6,8 +6,7 @@ import (
 	"github.com/ogham/ogham/internal/parallel"
 )
 
-// View is Emit without the copy or the gates: its rows live only until the accumulator is released.
-// That is enough for an estimate, and takes constant time for each group.
+// View implements aggregate.Viewer, in constant time for each group.
 func (a *accumulator) View(groups []uint32) (*column.Vector, error) {
 	if err := a.settle(a.resources.Workers); err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (g guesser) Cut(pilot aggregate.Accumulator, guessed *aggregate.Limits, n i
 	}
 	var limits []byte
 	for group, ceiling := range a.ceilings {
-		// Fewer than the margin squared can give only Open, and most groups have fewer.
+		// So few can give only Open, and most groups have no more.
 		if count := int(a.pile.counts[group]); count > 3 {
 			limits = append(limits, g.limitFrom(count, ceiling, cutMargin))
 		}
@@ -51,9 +51,9 @@ func (g guesser) Leaders(scanned aggregate.Accumulator, n int) ([]uint32, error)
 	var leaders []uint32
 	var estimates []float64
 	bound := estimate(g.size, ceilingOf(a.resources.Limits.Others))
-	for group, ceiling := range a.ceilings {
-		if first := a.firstCeiling(uint32(group)); ceiling < first {
-			leaders, estimates = append(leaders, uint32(group)), append(estimates, estimate(int(a.pile.counts[group]), max(ceiling, 1)))
+	for group := range uint32(max(len(a.ceilings), len(a.resources.Limits.ByGroup))) {
+		if ceiling, first := a.ceiling(group), a.firstCeiling(group); ceiling < first {
+			leaders, estimates = append(leaders, group), append(estimates, estimate(int(a.pile.counts[group]), max(ceiling, 1)))
 		} else {
 			bound = max(bound, estimate(g.size, first))
 		}
