@@ -116,6 +116,8 @@ func (p *planner) declare(e *extern, declared []syntax.Declaration) (families []
 type reading struct {
 	// required are the fields that every file must have.
 	required []string
+	// needsRecords refuses an empty input, as a failed export would leave.
+	needsRecords bool
 	// done, unless nil, hears of each file once it has been read.
 	done func(name string, summary input.Summary) error
 }
@@ -151,7 +153,10 @@ func (e *extern) read(ctx context.Context, used []string, r reading, yield func(
 			return err
 		}
 	}
-	if len(absent) > 0 && records > 0 {
+	switch {
+	case records == 0 && r.needsRecords:
+		return errors.New("the input is empty, so nothing was replaced")
+	case records > 0 && len(absent) > 0:
 		return fmt.Errorf("no file has the field %.80q, which EXTEND declares", absent[0])
 	}
 	return nil

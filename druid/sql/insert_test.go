@@ -151,6 +151,9 @@ func TestReplace(t *testing.T) {
 	runScript(t, s, january2+"SELECT __time, NULL AS kind, n * 10 AS n, n AS x FROM ev WHERE n = 3 PARTITIONED BY DAY")
 	expect(t, s, "SELECT n, x FROM ev ORDER BY __time", "[1,0.5] [2,1.5] [30,3.0] [5,4.0]")
 	expect(t, s, "REPLACE INTO ev OVERWRITE ALL SELECT *"+inline("n\n", "n BIGINT")+"PARTITIONED BY ALL", "! the input is empty")
+	runScript(t, s, "REPLACE INTO first OVERWRITE ALL SELECT *"+inline("n\n1\n2\n", "n BIGINT")+"LIMIT 1 PARTITIONED BY ALL")
+	expect(t, s, "SELECT n FROM first", "[1]")
+	expect(t, s, "REPLACE INTO sk OVERWRITE WHERE __time < '2024-01-02' SELECT * FROM sk WHERE FALSE PARTITIONED BY YEAR", "! cut")
 	expect(t, s, "REPLACE INTO ev OVERWRITE ALL SELECT * FROM ev WHERE FALSE PARTITIONED BY ALL", `["ev",0,0,0,0,4]`)
 }
 

@@ -57,22 +57,16 @@ func (l *load) run(ctx context.Context, yield func(*column.Batch) error) error {
 }
 
 func (l *load) write(ctx context.Context, tx *ogham.Tx) error {
-	records := int64(0)
-	files := reading{required: l.metricSources(), done: func(name string, summary input.Summary) error {
-		records += summary.Records
+	files := reading{required: l.metricSources(), needsRecords: l.options.Mode == ogham.ReplaceIntervals, done: func(name string, summary input.Summary) error {
 		return tx.RecordContent(name, l.digest(summary))
 	}}
-	err := l.origin.run(ctx, l.feed, files, func(batch *column.Batch) error {
+	return l.origin.run(ctx, l.feed, files, func(batch *column.Batch) error {
 		err := l.checkTimes(batch.Column(column.TimeName))
 		if err == nil {
 			err = tx.AddBatch(ctx, batch)
 		}
 		return placeFault(batch, err)
 	})
-	if err == nil && records == 0 && l.origin.files != nil && l.options.Mode == ogham.ReplaceIntervals {
-		return errors.New("the input is empty, so nothing was replaced") // as a failed export would be
-	}
-	return err
 }
 
 // metricSources returns the fields that metrics read as they are. A file without one would leave its metric empty.

@@ -3,16 +3,12 @@ package sql
 import (
 	"encoding/base64"
 	"fmt"
-	"math"
-	"strconv"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
-	"github.com/ogham/ogham/internal/calendar"
 	"github.com/ogham/ogham/internal/catalog"
+	"github.com/ogham/ogham/internal/celltext"
 )
 
 // layout says how the rows of one result are shown.
@@ -47,14 +43,7 @@ func (r Row) Value(i int) (any, error) {
 }
 
 // IsNull reports whether a cell is null.
-func (r Row) IsNull(i int) bool {
-	v := r.batch.Vectors[i]
-	if v.Type.Kind == column.Sketch {
-		return false
-	}
-	from, to := v.Span(r.row)
-	return from == to || to-from == 1 && v.IsNull(from)
-}
+func (r Row) IsNull(i int) bool { return celltext.IsNull(r.batch.Vectors[i], r.row) }
 
 // AppendText appends a cell as text: nothing for null, ISO 8601 for a time, base64 for a sketch, and JSON for a list.
 func (r Row) AppendText(dst []byte, i int) ([]byte, error) {
@@ -67,7 +56,7 @@ func (r Row) AppendText(dst []byte, i int) ([]byte, error) {
 		return r.appendList(dst, i), nil
 	default:
 		from, _ := v.Span(r.row)
-		return r.layout.appendText(dst, v, from), nil
+		return celltext.Append(dst, v, from, r.layout.zone), nil
 	}
 }
 
@@ -82,10 +71,10 @@ func (r Row) AppendJSON(dst []byte, i int) ([]byte, error) {
 	case r.layout.cells[i].form == doublesForm && r.layout.rawArrays:
 		return r.appendList(dst, i), nil
 	case r.isList(i):
-		return appendQuoted(dst, r.appendList(nil, i)), nil
+		return celltext.AppendQuoted(dst, r.appendList(nil, i)), nil
 	default:
 		from, _ := v.Span(r.row)
-		return r.layout.appendJSON(dst, v, from), nil
+		return celltext.AppendJSON(dst, v, from, r.layout.zone), nil
 	}
 }
 
@@ -127,41 +116,10 @@ func (r Row) isList(i int) bool {
 
 func (r Row) appendList(dst []byte, i int) []byte {
 	v, l := r.batch.Vectors[i], r.layout
-	from, to := v.Span(r.row)
 	if cell := l.cells[i]; cell.form == boundsForm {
-		return fmt.Appendf(dst, `{"estimate":%s,"highBound":%s,"lowBound":%s,"numStdDev":%d}`,
-			l.appendJSON(nil, v, from), l.appendJSON(nil, v, from+2), l.appendJSON(nil, v, from+1), cell.deviations)
+		from, _ := v.Span(r.row)
+		number := func(at int) []byte { return celltext.AppendJSON(nil, v, from+at, nil) }
+		return fmt.Appendf(dst, `{"estimate":%s,"highBound":%s,"lowBound":%s,"numStdDev":%d}`, number(0), number(2), number(1), cell.deviations)
 	}
-	for at, separator := from, byte('['); at < to; at, separator = at+1, ',' {
-		dst = l.appendJSON(append(dst, separator), v, at)
-	}
-	return append(dst, ']')
-}
-
-func (l *layout) appendText(dst []byte, v *column.Vector, at int) []byte {
-	switch v.Type.Kind {
-	case column.Time:
-		return calendar.AppendISO(dst, v.Longs[at], l.zone)
-	case column.Long:
-		return strconv.AppendInt(dst, v.Longs[at], 10)
-	}
-	return v.AppendText(dst, at)
-}
-
-// appendJSON writes NaN and the infinities as strings.
-func (l *layout) appendJSON(dst []byte, v *column.Vector, at int) []byte {
-	switch kind := v.Type.Kind; {
-	case v.IsNull(at):
-		return append(dst, "null"...)
-	case kind == column.String:
-		return appendQuoted(dst, v.Text(at))
-	case kind == column.Time || kind.Real() && (math.IsNaN(v.Doubles[at]) || math.IsInf(v.Doubles[at], 0)):
-		return append(l.appendText(append(dst, '"'), v, at), '"')
-	}
-	return l.appendText(dst, v, at)
-}
-
-func appendQuoted[T string | []byte](dst []byte, text T) []byte {
-	dst, _ = jsontext.AppendQuote(dst, text) // it fails only to say that it replaced invalid UTF-8
-	return dst
+	return celltext.AppendList(dst, v, r.row, l.zone)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/internal/lower"
+	"github.com/ogham/ogham/internal/celltext"
 )
 
 // Statement is a checked statement, with its parameters bound. It can run any number of times.
@@ -62,7 +63,7 @@ func (p *planner) newStatement(columns []output, run func(context.Context, func(
 	for _, c := range columns {
 		t := c.term
 		l.columns = append(l.columns, Column{c.name, sqlType(t.typ, t.form), nativeType(t.typ, t.form)})
-		l.cells = append(l.cells, cellLayout{key: appendQuoted(nil, c.name), form: t.form, deviations: t.deviations})
+		l.cells = append(l.cells, cellLayout{key: celltext.AppendQuoted(nil, c.name), form: t.form, deviations: t.deviations})
 	}
 	return &Statement{layout: l, run: run}
 }
