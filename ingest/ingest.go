@@ -91,22 +91,19 @@ func Commit(ctx context.Context, store *ogham.Store, prepared ...*ogham.Prepared
 type beginner func(table string, schema ogham.Schema, options ogham.TxOptions) (*ogham.Tx, error)
 
 func run(ctx context.Context, begin beginner, plan Plan, sources []Source, end func(*ogham.Tx, *Report) error) (*Report, error) {
-	if len(sources) == 0 {
-		return nil, errors.New("there is nothing to ingest: name at least one file")
-	}
 	if err := checkFiles(sources); err != nil {
 		return nil, err
 	}
 	if plan.Discover {
-		var copies spool
-		defer copies.remove()
-		var err error
-		if sources, err = copies.rereadable(ctx, sources); err != nil {
-			return nil, err
-		}
-		if plan.Schema, err = discover(ctx, plan, sources); err != nil {
-			return nil, err
-		}
+		var report *Report
+		err := Rereadable(ctx, sources, func(sources []Source) (err error) {
+			plan.Discover = false
+			if plan.Schema, err = discover(ctx, plan, sources); err == nil {
+				report, err = run(ctx, begin, plan, sources, end)
+			}
+			return err
+		})
+		return report, err
 	}
 	tx, err := begin(plan.Table, plan.Schema, plan.Tx)
 	if err != nil {

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,7 +30,7 @@ func Files(paths ...string) []Source {
 
 // Use opens the source, and closes it once read returns.
 func (s Source) Use(read func(input.File) error) error {
-	if copied, ok := s.Reader.(replay); ok {
+	if copied, ok := s.Reader.(*input.Copy); ok {
 		s.Reader = io.NewSectionReader(copied, 0, copied.Size())
 	}
 	if s.Reader != nil {
@@ -45,6 +46,9 @@ func (s Source) Use(read func(input.File) error) error {
 
 // checkFiles finds a mistyped last path before the files ahead of it have been loaded.
 func checkFiles(sources []Source) error {
+	if len(sources) == 0 {
+		return errors.New("there is nothing to ingest: name at least one file")
+	}
 	for _, source := range sources {
 		if source.Reader != nil {
 			continue
@@ -58,56 +62,45 @@ func checkFiles(sources []Source) error {
 	return nil
 }
 
-// spool holds temporary copies of streams.
-type spool []*os.File
-
-// replay is a copy of a stream. Each use reads it from its start.
-type replay struct{ *io.SectionReader }
-
-// rereadable returns the sources with a copy in place of each that can be read only once.
-func (s *spool) rereadable(ctx context.Context, sources []Source) ([]Source, error) {
-	sources = slices.Clone(sources)
-	for i, source := range sources {
-		if source.Reader == nil {
-			if info, err := os.Stat(source.Name); err == nil && info.Mode().IsRegular() {
-				continue
-			}
+// size returns the number of the source's bytes, unless it is a stream that can be read only once.
+func (s Source) size() (int64, bool) {
+	if copied, ok := s.Reader.(*input.Copy); ok {
+		return copied.Size(), true
+	}
+	if s.Reader == nil {
+		if info, err := os.Stat(s.Name); err == nil && info.Mode().IsRegular() {
+			return info.Size(), true
 		}
-		err := source.Use(func(file input.File) (err error) {
-			sources[i].Reader, err = s.copy(ctx, file)
+	}
+	return 0, false
+}
+
+// Rereadable calls use with the sources, having put a temporary copy in place of each that can be read only once.
+func Rereadable(ctx context.Context, sources []Source, use func([]Source) error) error {
+	if err := checkFiles(sources); err != nil {
+		return err
+	}
+	sources = slices.Clone(sources)
+	var copies []*input.Copy
+	defer func() {
+		for _, copied := range copies {
+			copied.Close()
+		}
+	}()
+	for i, source := range sources {
+		if _, known := source.size(); known {
+			continue
+		}
+		err := source.Use(func(file input.File) error {
+			copied, err := input.Spool(ctx, file)
+			if err == nil {
+				sources[i].Reader, copies = copied, append(copies, copied)
+			}
 			return err
 		})
 		if err != nil {
-			return nil, fmt.Errorf("copying %s, to read it twice: %w", source.Name, err)
+			return fmt.Errorf("copying %s, to read it twice: %w", source.Name, err)
 		}
 	}
-	return sources, nil
-}
-
-func (s *spool) copy(ctx context.Context, from io.Reader) (io.Reader, error) {
-	file, err := os.CreateTemp("", "ogham-input-")
-	if err != nil {
-		return nil, err
-	}
-	*s = append(*s, file)
-	var size int64
-	done := make(chan error, 1)
-	go func() { // a stream can block for ever, and must not hold up a cancellation
-		var err error
-		size, err = io.Copy(file, from)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return replay{io.NewSectionReader(file, 0, size)}, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (s *spool) remove() {
-	for _, file := range *s {
-		file.Close()
-		os.Remove(file.Name())
-	}
+	return use(sources)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/ogham/ogham/column"
@@ -45,14 +46,12 @@ func (d *delimited) newParser() parser {
 
 func (p *delimitedParser) has(field int) bool { return p.byField[field] != nil }
 
-func (p *delimitedParser) others() []string {
-	var names []string
-	for position, name := range p.file.names {
-		if !slices.Contains(p.file.positions, position) {
-			names = append(names, name)
-		}
+func (p *delimitedParser) layout() Layout {
+	layout := Layout{Kind: p.file.format.Kind, Delimiter: p.file.format.Delimiter, HeaderLine: p.file.headerLine}
+	for _, name := range p.file.names {
+		layout.Fields = append(layout.Fields, Field{Name: strings.TrimSpace(name)})
 	}
-	return names
+	return layout
 }
 
 // traits is what a chunk holds somewhere, so that rows need not be searched for what it lacks.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,30 +24,48 @@ const (
 	TSV
 	// JSON is objects one after another, on a line each or spread over several, or one array of objects.
 	JSON
+	// Parquet is read by column. Auto knows it by its first bytes.
+	Parquet
 )
 
 // Format says how to read a file. The zero value reads most files.
 type Format struct {
 	Kind Kind
-	// Delimiter parts the fields of CSV or TSV. Empty selects a comma or a tab.
+	// Delimiter parts the fields of CSV or TSV. Empty selects the comma, semicolon, tab or bar that parts the header.
 	Delimiter string
 	// ListDelimiter parts the values of a CSV or TSV field that holds a list. Empty selects U+0001.
 	ListDelimiter string
-	// Columns names the fields of CSV or TSV. Without it, the first row does.
+	// Columns names the fields of CSV or TSV. Without it the header does, and any title above that is ignored.
 	Columns []string
 	// SkipLines is the number of lines of CSV or TSV to ignore before the header or first row.
 	SkipLines int
-	// Paths gives names to nested values of JSON.
+	// Paths gives names to nested values of JSON and Parquet.
 	Paths map[string]Path
+	// Renames has the new name of a field, by its old one. A file need not have the field.
+	Renames map[string]string
+	// Nulls are texts that stand for null in any field, such as N/A.
+	Nulls []string
+}
+
+func (f Format) renamed(name string) string {
+	if to, ok := f.Renames[name]; ok {
+		return to
+	}
+	for _, from := range slices.Sorted(maps.Keys(f.Renames)) {
+		if Fold(from) == Fold(name) {
+			return f.Renames[from]
+		}
+	}
+	return name
 }
 
 // Check refuses delimiters that could not be told from each other or from the text around them.
 func (f Format) Check() error {
 	f = f.withDelimiters()
 	switch {
-	case f.Kind > JSON:
+	case f.Kind > Parquet:
 		return fmt.Errorf("unknown kind of file %d", f.Kind)
-	case f.Kind == JSON:
+	case f.Kind >= JSON:
 		return nil
 	case strings.ContainsAny(f.Delimiter, "\"\r\n"):
 		return fmt.Errorf("the delimiter %q holds a quote or a line break", f.Delimiter)

@@ -6,23 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
 // delimited is a CSV or TSV file whose header has been read.
 type delimited struct {
 	splitter
-	format Format
-	names  []string // of the file's columns
+	format     Format
+	names      []string // of the file's columns
+	headerLine int64
 	// positions has the column of each wanted field, or -1.
 	positions []int
 }
 
 func newDelimited(w *window, format Format, o Options) (*delimited, error) {
-	d := &delimited{splitter: newSplitter(format), format: format, names: format.Columns}
-	if err := skipLines(w, format.SkipLines); err != nil {
+	format, err := skipToHeader(w, format, slices.Concat(o.Fields, o.expected))
+	if err != nil {
 		return nil, err
+	}
+	d := &delimited{splitter: newSplitter(format), format: format}
+	for _, name := range format.Columns {
+		d.names = append(d.names, format.renamed(name))
 	}
 	first, err := d.firstRecord(w)
 	if len(first) == 0 {
@@ -31,6 +35,7 @@ func newDelimited(w *window, format Format, o Options) (*delimited, error) {
 	fault := &Error{File: w.file, Line: w.line}
 	_, unsplit := d.split(first, 0)
 	if format.Columns == nil {
+		d.headerLine = w.line
 		fault.Err = d.readNames(first, unsplit)
 		w.advance(len(first))
 	} else if len(d.fields) <= 1 && len(d.names) > 1 {
@@ -44,7 +49,7 @@ func newDelimited(w *window, format Format, o Options) (*delimited, error) {
 	}
 	for i, name := range o.Fields {
 		if d.positions[i] < 0 && slices.Contains(o.Required, name) {
-			fault.Field, fault.Err = name, d.explainAbsence(name, first, w.data)
+			fault.Field, fault.Err = name, d.explainAbsence(first)
 			return nil, fault
 		}
 	}
@@ -54,6 +59,20 @@ func newDelimited(w *window, format Format, o Options) (*delimited, error) {
 		}
 	}
 	return d, nil
+}
+
+// skipToHeader returns the format with its delimiters settled.
+func skipToHeader(w *window, format Format, expected []string) (Format, error) {
+	if err := skipLines(w, format.SkipLines); err != nil || format.Columns != nil {
+		return format.withDelimiters(), err
+	}
+	start, err := w.fill(readBytes)
+	if err != nil {
+		return format, err
+	}
+	format, offset := findHeader(start, format, expected)
+	w.advance(offset)
+	return format, nil
 }
 
 func skipLines(w *window, n int) error {
@@ -93,36 +112,23 @@ func (d *delimited) readNames(header []byte, unsplit error) error {
 		return errTooManyFields
 	}
 	for _, field := range d.fields {
-		d.names = append(d.names, string(field.appendText(nil, header)))
+		d.names = append(d.names, d.format.renamed(string(field.appendText(nil, header))))
 	}
 	return nil
 }
 
 // match finds each wanted field's column, or returns a field that has several.
 func (d *delimited) match(wanted []string) (string, error) {
-	exact, loose := map[string][]int{}, map[string][]int{}
-	for i, name := range d.names {
-		exact[name] = append(exact[name], i)
-		loose[fold(name)] = append(loose[fold(name)], i)
-	}
+	index := indexNames(d.names)
 	for _, name := range wanted {
-		found := exact[name]
-		if found == nil {
-			found = loose[fold(name)]
+		position, err := index.find(name)
+		if err != nil {
+			return name, err
 		}
-		switch len(found) {
-		case 0:
-			d.positions = append(d.positions, -1)
-		case 1:
-			d.positions = append(d.positions, found[0])
-		default:
-			return name, fmt.Errorf("columns %d and %d both have this name", found[0]+1, found[1]+1)
-		}
+		d.positions = append(d.positions, position)
 	}
 	return "", nil
 }
-
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // usualDelimiters are those that spreadsheets and databases export with.
 var usualDelimiters = []string{",", ";", "\t", "|"}
@@ -140,18 +146,10 @@ func (d *delimited) misread(record []byte) error {
 	return nil
 }
 
-// explainAbsence says why the header may lack a field. rest is some of the text after the header.
-func (d *delimited) explainAbsence(name string, header, rest []byte) error {
+// explainAbsence says why the header may lack a field.
+func (d *delimited) explainAbsence(header []byte) error {
 	if d.format.Columns != nil {
 		return fmt.Errorf("the format's columns do not include it: they are %s", listNames(d.names))
-	}
-	const linesToSearch = 20
-	rest = rest[:wholeLines(rest)]
-	for at, line := 0, 1; at < len(rest) && line <= linesToSearch; at, line = at+firstLine(rest[at:]), line+1 {
-		_, _ = d.split(rest, at) // the fields before a fault are enough
-		if slices.ContainsFunc(d.fields, func(f span) bool { return fold(string(rest[f.from:f.to])) == fold(name) }) {
-			return fmt.Errorf("the header lacks it, but the real header seems to be %d lines further down: skip the lines above it (skipHeaderRows)", line)
-		}
 	}
 	if err := d.misread(header); err != nil {
 		return fmt.Errorf("the header lacks it: %w", err)

@@ -1,4 +1,4 @@
-// Package input reads CSV, TSV and JSON files, plain or compressed, as batches of columns.
+// Package input reads CSV, TSV and JSON files, plain or compressed, and Parquet, as batches of columns.
 //
 // One goroutine cuts the text into chunks that end where a record does. Others parse the chunks into
 // buffers that are reused, and the caller receives the batches in the order of the file:
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/ogham/ogham/column"
 )
@@ -20,7 +21,7 @@ import (
 const (
 	// MaxRecordBytes limits a line, and a record that spans lines.
 	MaxRecordBytes = 32 << 20
-	// MaxFields limits the columns of a header, and the fields that Discover finds.
+	// MaxFields limits the columns of a header, and the fields that Describe finds.
 	MaxFields = 10_000
 )
 
@@ -38,18 +39,25 @@ type Options struct {
 	Required []string
 	// Workers is how many chunks are parsed at once. 0 selects GOMAXPROCS.
 	Workers int
+	// Zone is that of Parquet's timestamps that have none. Nil means UTC.
+	Zone *time.Location
+	// NoDigest spares the work of Summary.Digest.
+	NoDigest bool
 
-	chunkBytes int  // 0 selects a size that fits the cache
-	discover   bool // collect the names of the other fields
+	chunkBytes int      // 0 selects a size that fits the cache
+	discover   bool     // collect the names of the fields
+	expected   []string // names that the header may have, besides Fields
 }
 
 // Rows is a run of a file's records. It is valid until the function that received it returns.
 type Rows struct {
 	Batch *column.Batch
-	// Lines has the line on which each row of Batch starts, from 1.
+	// Lines has the line on which each row of Batch starts, from 1. In Parquet a row is a line.
 	Lines []int64
 	// Bad has an error for each record that could not be read and is not in Batch, in order.
 	Bad []*Error
+	// Offset is about how many of the file's bytes have been read.
+	Offset int64
 
 	file string
 }

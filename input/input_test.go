@@ -176,7 +176,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestFilesThatAreNotText(t *testing.T) {
 	for name, c := range map[string]readCase{
 		"workbook":    {text: "PK\x03\x04rest", err: "f: the file is a zip archive"},
-		"Parquet":     {text: "PAR1\x15\x04", err: "f: the file is Parquet"},
+		"Parquet":     {text: "PAR1\x15\x04", err: "f: the file does not end as Parquet does"},
 		"bare UTF-16": {text: "a\x00,\x00b\x00\n\x00", err: "f:1: the file looks like UTF-16"},
 		"CR alone":    {text: "a,b\r1,2\r3,4\r", err: "f:1: the lines end in a carriage return alone"},
 		"empty":       {text: "", required: []string{"a"}},

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	errObject     = errors.New("an object cannot be stored: name the values inside it by path (flattenSpec)")
-	errNestedList = errors.New("a list of lists or objects cannot be stored: name the values inside it by path (flattenSpec)")
+	errObject     = errors.New("an object cannot be stored: name the values inside it by path (--field, flattenSpec)")
+	errNestedList = errors.New("a list of lists or objects cannot be stored: name the values inside it by path (--field, flattenSpec)")
 	errRepeated   = errors.New("the record has this key twice")
 )
 
@@ -15,12 +15,12 @@ var (
 type jsonFile struct {
 	framing
 	array   bool
-	paths   map[string]Path
+	format  Format
 	options Options
 }
 
 func newJSON(start []byte, format Format, o Options) *jsonFile {
-	f := &jsonFile{framing: &jsonStream{}, paths: format.Paths, options: o}
+	f := &jsonFile{framing: &jsonStream{}, format: format, options: o}
 	if bytes.HasPrefix(start[skipSpace(start, 0):], []byte("[")) {
 		f.framing, f.array = &jsonArray{}, true
 	}
@@ -80,14 +80,14 @@ type jsonParser struct {
 	faultField string
 	scratch    []byte
 
-	discovered []string
-	known      map[string]bool
+	discovered []Field
+	places     place
 }
 
 func (f *jsonFile) newParser() parser {
-	p := &jsonParser{file: f, known: map[string]bool{}}
+	p := &jsonParser{file: f, places: place{inside: map[string]*place{}}}
 	for _, name := range f.options.Fields {
-		path := f.paths[name]
+		path := f.format.Paths[name]
 		if len(path) == 0 {
 			path = Path{{Key: name}}
 		}
@@ -97,14 +97,11 @@ func (f *jsonFile) newParser() parser {
 			p.columns = append(p.columns, n.column)
 		}
 		p.byField = append(p.byField, n.column)
-		p.known[name] = true
 	}
 	return p
 }
 
 func (p *jsonParser) has(field int) bool { return p.byField[field].seen }
-
-func (p *jsonParser) others() []string { return p.discovered }
 
 func (p *jsonParser) parse(chunk []byte, line int64, rows *Rows) {
 	p.discovered = p.discovered[:0]
@@ -162,7 +159,9 @@ func (p *jsonParser) readRecord(data []byte) (int, error) {
 	if err == nil && !p.file.array {
 		n, err = afterObject(data, n)
 	}
-	if err == nil {
+	if err == nil && p.file.options.discover {
+		p.discover(&p.places, data, 0)
+	} else if err == nil {
 		p.readObject(&p.root, data, 0)
 	}
 	return n, err
@@ -174,12 +173,7 @@ func (p *jsonParser) readObject(n *node, data []byte, at int) int {
 	for i := 0; data[at] != '}'; i++ {
 		quoted := data[at:stringEnd(data, at)]
 		at = skipSpace(data, skipSpace(data, at+len(quoted))+1)
-		if p.file.options.discover {
-			at = p.discover(quoted, data, at)
-		} else {
-			at = p.readValue(p.lookUp(n, i, quoted), data, at)
-		}
-		at = nextMember(data, at)
+		at = nextMember(data, p.readValue(p.lookUp(n, i, quoted), data, at))
 	}
 	return at + 1
 }
@@ -191,6 +185,9 @@ func (p *jsonParser) lookUp(n *node, i int, quoted []byte) *node {
 	}
 	p.scratch = appendUnquoted(p.scratch[:0], quoted)
 	found := n.keys[string(p.scratch)]
+	if n == &p.root && len(p.file.format.Renames) > 0 {
+		found = n.keys[p.file.format.renamed(string(p.scratch))]
+	}
 	if i == len(n.recent) && i < maxRecentKeys {
 		n.recent = append(n.recent, recentKey{})
 	}
@@ -255,15 +252,4 @@ func (p *jsonParser) refuse(n *node, cause error) {
 	if p.fault == nil {
 		p.fault, p.faultField = cause, n.name
 	}
-}
-
-// discover passes over a top-level value, and notes its key if it is new and the value could be stored.
-func (p *jsonParser) discover(quoted, data []byte, at int) int {
-	end, depth := valueEnd(data, at)
-	p.scratch = appendUnquoted(p.scratch[:0], quoted)
-	if !p.known[string(p.scratch)] && data[at] != 'n' && data[at] != '{' && depth <= 1 {
-		name := string(p.scratch)
-		p.known[name], p.discovered = true, append(p.discovered, name)
-	}
-	return end
 }

@@ -5,9 +5,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// Path leads from a JSON record to a value inside it. It starts with a key.
+// Path leads from a record of JSON or Parquet to a value inside it. It starts with a key.
 type Path []Step
 
 // Step is an object's key or, when IsIndex, a position in an array, from 0.
@@ -17,7 +18,18 @@ type Step struct {
 	IsIndex bool
 }
 
-var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]*()?@|'"\s]+)|\.?\['([^'\\]*)'\]|\.?\["([^"\\]*)"\]|\[(\d{1,9})\])`)
+var pathStep = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\.([^.\[\]*()?@|'"\s]+)|\.?\['([^'\\]*)'\]|\.?\["([^"\\]*)"\]|\[(\d{1,9})\])`)
+})
+
+func keyPath(keys []string) (path Path) {
+	for _, key := range keys {
+		path = append(path, Step{Key: key})
+	}
+	return path
+}
+
+func joinKeys(keys []string) string { return strings.Join(keys, ".") }
 
 // ParsePath reads the part of JSONPath that names one value: $.a.b[0] or $['a b'].
 func ParsePath(text string) (Path, error) {
@@ -27,7 +39,7 @@ func ParsePath(text string) (Path, error) {
 	}
 	var path Path
 	for rest != "" {
-		match := pathStep.FindStringSubmatch(rest)
+		match := pathStep().FindStringSubmatch(rest)
 		if match == nil {
 			return nil, fmt.Errorf("path %.200q is not supported from %.40q on: write keys and positions only, as in $.a.b[0]", text, rest)
 		}

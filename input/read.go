@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"hash"
 	"runtime"
@@ -29,8 +30,8 @@ type parser interface {
 	parse(chunk []byte, line int64, rows *Rows)
 	// has reports whether a chunk so far had the wanted field at this position.
 	has(field int) bool
-	// others returns the names that the last chunk had and that are not wanted, when discovering.
-	others() []string
+	// layout describes the file or, of JSON, the fields that were new in the last chunk.
+	layout() Layout
 }
 
 // Read passes a file's rows to yield, in order and on the caller's goroutine, and stops at yield's
@@ -38,6 +39,21 @@ type parser interface {
 //
 // When Read fails it does not wait for a blocked stream, so one call of file.Read may outlive it.
 func Read(ctx context.Context, file File, format Format, o Options, yield func(*Rows) error) (Summary, error) {
+	if pass := yield; len(format.Nulls) > 0 {
+		yield = func(rows *Rows) error {
+			markNulls(rows.Batch, format.Nulls)
+			return pass(rows)
+		}
+	}
+	summary, err := readText(ctx, file, format, o, yield)
+	err = orParquet(ctx, err, file, format, func(f *parquetFile) (err error) {
+		summary, err = f.read(ctx, o, yield)
+		return err
+	})
+	return summary, err
+}
+
+func readText(ctx context.Context, file File, format Format, o Options, yield func(*Rows) error) (Summary, error) {
 	var summary Summary
 	r := newReading(file, format, o)
 	err := r.run(ctx, func(s *slot) error {
@@ -61,33 +77,6 @@ func Read(ctx context.Context, file File, format Format, o Options, yield func(*
 		summary.Absent = append(summary.Absent, name)
 	}
 	return summary, nil
-}
-
-// Discover returns the names of a file's fields other than the known ones, in order of appearance.
-// Of CSV and TSV it reads the header. Of JSON it reads every record, and finds the top-level keys
-// that somewhere hold a scalar other than null, or a list of scalars.
-func Discover(ctx context.Context, file File, format Format, known []string) ([]string, error) {
-	var names []string
-	found := map[string]bool{}
-	errEnough := errors.New("the header names every field")
-	err := newReading(file, format, Options{Fields: known, discover: true}).run(ctx, func(s *slot) error {
-		for _, name := range s.parser.others() {
-			if name != "" && !found[name] {
-				found[name], names = true, append(names, name)
-			}
-		}
-		if len(names) > MaxFields {
-			return &Error{File: file.Name, Err: errTooManyFields}
-		}
-		if _, delimited := s.parser.(*delimitedParser); delimited {
-			return errEnough
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errEnough) {
-		return nil, err
-	}
-	return names, nil
 }
 
 // slot is the memory for one chunk on its way from the file to the caller.
@@ -119,7 +108,7 @@ func newReading(file File, format Format, o Options) *reading {
 		o.chunkBytes = min(defaultChunkBytes, 1+maxChunkCells/(1+len(o.Fields)))
 	}
 	n := o.Workers + 1 // one more for the caller to hold
-	r := &reading{file: file, format: format, options: o, free: make(chan *slot, n), cut: make(chan *slot, n)}
+	r := &reading{file: file, format: format, options: o, digest: sha256.New(), free: make(chan *slot, n), cut: make(chan *slot, n)}
 	for range n {
 		s := &slot{parsed: make(chan struct{}, 1)}
 		s.rows = Rows{Batch: &column.Batch{Names: o.Fields, Vectors: make([]*column.Vector, len(o.Fields))}, file: file.Name}
@@ -157,11 +146,12 @@ func (r *reading) run(ctx context.Context, yield func(*slot) error) error {
 }
 
 func (r *reading) cutChunks(ctx context.Context) error {
-	text, digest, err := openText(ctx, r.file)
+	src := &cancellable{ctx: ctx, src: r.file}
+	text, err := openText(src, r.digest, r.options.NoDigest)
 	if err != nil {
+		src.ctx = context.WithoutCancel(ctx) // Parquet goes on with the stream once this reading has ended
 		return &Error{File: r.file.Name, Err: err}
 	}
-	r.digest = digest
 	w := &window{file: r.file.Name, src: text, line: 1}
 	syntax, err := r.readStart(w)
 	if err != nil {
@@ -176,6 +166,7 @@ func (r *reading) cutChunks(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case s := <-r.free:
+			s.rows.Offset = src.offset
 			s.start(syntax, chunk, w.line)
 			r.cut <- s
 		}
@@ -192,6 +183,9 @@ func (r *reading) readStart(w *window) (syntax, error) {
 	if format.Kind == Auto {
 		format.Kind = detectKind(w.file, start)
 	}
+	if format.Kind == Parquet {
+		return nil, &Error{File: w.file, Err: errors.New("the format is Parquet, but the file does not start as Parquet does")}
+	}
 	if err := format.Check(); err != nil {
 		return nil, &Error{File: w.file, Err: err}
 	}
@@ -201,7 +195,7 @@ func (r *reading) readStart(w *window) (syntax, error) {
 	if format.Kind == JSON {
 		return newJSON(start, format, r.options), nil
 	}
-	return newDelimited(w, format.withDelimiters(), r.options)
+	return newDelimited(w, format, r.options)
 }
 
 func (s *slot) start(syntax syntax, chunk []byte, line int64) {

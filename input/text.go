@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"compress/bzip2"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -16,6 +15,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/ogham/ogham/input/parquet"
 )
 
 const (
@@ -26,21 +27,22 @@ const (
 // unreadable names the files that people mistake for text, by their first bytes.
 var unreadable = map[string]string{
 	"PK\x03\x04":       "a zip archive or an Excel workbook",
-	"PAR1\x15":         "Parquet",
+	"PARE\x15":         "encrypted Parquet",
 	"Obj\x01":          "Avro",
 	"\xfd7zXZ\x00":     "compressed with xz",
 	"\x04\x22\x4d\x18": "compressed with LZ4",
 }
 
-// openText returns a stream's content as UTF-8, and the hash that reading it feeds.
-func openText(ctx context.Context, src io.Reader) (io.Reader, hash.Hash, error) {
-	plain, err := decompress(bufio.NewReaderSize(cancellable{ctx, src}, readBytes))
+// openText returns a stream's content as UTF-8. Reading it feeds the digest, unless that is skipped.
+func openText(src io.Reader, digest hash.Hash, skipDigest bool) (io.Reader, error) {
+	plain, err := decompress(bufio.NewReaderSize(src, readBytes))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	digest := sha256.New()
-	hashed := bufio.NewReaderSize(io.TeeReader(plain, digest), readBytes)
-	return transform.NewReader(hashed, unicode.BOMOverride(transform.Nop)), digest, nil
+	if !skipDigest {
+		plain = io.TeeReader(plain, digest)
+	}
+	return transform.NewReader(bufio.NewReaderSize(plain, readBytes), unicode.BOMOverride(transform.Nop)), nil
 }
 
 func decompress(src *bufio.Reader) (io.Reader, error) {
@@ -50,6 +52,8 @@ func decompress(src *bufio.Reader) (io.Reader, error) {
 	}
 	magic := string(start)
 	switch {
+	case strings.HasPrefix(magic, parquet.Magic) && strings.ContainsFunc(magic, func(r rune) bool { return r < '\t' || r == 0x15 }):
+		return nil, parquetError{src}
 	case strings.HasPrefix(magic, "\x1f\x8b"):
 		return gzip.NewReader(src)
 	case strings.HasPrefix(magic, "\x28\xb5\x2f\xfd"), strings.HasPrefix(magic, "\x50\x2a\x4d\x18"):
@@ -62,7 +66,7 @@ func decompress(src *bufio.Reader) (io.Reader, error) {
 	}
 	for prefix, what := range unreadable {
 		if strings.HasPrefix(magic, prefix) {
-			return nil, fmt.Errorf("the file is %s: give CSV, TSV or JSON, plain or compressed with gzip, zstd, bzip2 or s2", what)
+			return nil, fmt.Errorf("the file is %s: give Parquet, or CSV, TSV or JSON, plain or compressed with gzip, zstd, bzip2 or s2", what)
 		}
 	}
 	return src, nil
@@ -70,13 +74,16 @@ func decompress(src *bufio.Reader) (io.Reader, error) {
 
 // cancellable stops touching a stream once its context has ended.
 type cancellable struct {
-	ctx context.Context
-	src io.Reader
+	ctx    context.Context
+	src    io.Reader
+	offset int64
 }
 
-func (c cancellable) Read(p []byte) (int, error) {
+func (c *cancellable) Read(p []byte) (int, error) {
 	if err := c.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return c.src.Read(p)
+	n, err := c.src.Read(p)
+	c.offset += int64(n)
+	return n, err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/ogham/ogham/input"
 )
 
-var formatKinds = map[string]input.Kind{"csv": input.CSV, "tsv": input.TSV, "json": input.JSON}
+var formatKinds = map[string]input.Kind{"csv": input.CSV, "tsv": input.TSV, "json": input.JSON, "parquet": input.Parquet}
 
 // ParseFormat reads a lone inputFormat, as SQL's EXTERN has it, into the plan. An error is an *Error.
 func (s *Spec) ParseFormat(text []byte) error {
@@ -23,7 +23,12 @@ func (s *Spec) ParseFormat(text []byte) error {
 // readFormat reads an inputFormat, or the older parseSpec, which names its type by another property.
 func readFormat(v, typeName *jsondoc.Value) (format input.Format) {
 	format.Kind, _ = lower.Pick(typeName, "input format", formatKinds,
-		"parquet", "orc", "avro_ocf", "avro_stream", "protobuf", "kafka", "kinesis", "regex", "lines", "javascript")
+		"orc", "avro_ocf", "avro_stream", "protobuf", "kafka", "kinesis", "regex", "lines", "javascript")
+	if format.Kind == input.Parquet {
+		v.Accept("binaryAsString")
+		format.Paths = readPaths(v.Get("flattenSpec"))
+		return format
+	}
 	if format.Kind == input.JSON {
 		v.Accept("keepNullColumns", "assumeNewlineDelimited", "useJsonNodeReader")
 		for _, feature := range v.Get("featureSpec").Members() {
