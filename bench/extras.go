@@ -89,7 +89,7 @@ func (p process) forms(q question) []form {
 
 func measureFresh(ctx context.Context, r *results) (string, grid, error) {
 	p := process{segtool: filepath.Join(r.scratch, "segtool"), store: r.storePath("ogham")}
-	if err := command(ctx, "go", "build", "-o", p.segtool, "github.com/ogham/ogham/cmd/segtool"); err != nil {
+	if err := command(ctx, "env", "CGO_ENABLED=0", "go", "build", "-o", p.segtool, "github.com/ogham/ogham/cmd/segtool"); err != nil {
 		return "", nil, err
 	}
 	fresh, err := r.timeAll(ctx, "a fresh process", p.forms, r.questions)

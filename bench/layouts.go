@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/ogham/ogham/ingest"
 	"github.com/ogham/ogham/query"
@@ -78,7 +77,7 @@ func measureCommits(ctx context.Context, r *results) (string, grid, error) {
 				return err
 			}
 		}
-		e.awaitCompaction()
+		e.store.WaitForCompaction()
 		return nil
 	})
 	if err != nil {
@@ -86,14 +85,4 @@ func measureCommits(ctx context.Context, r *results) (string, grid, error) {
 	}
 	whole := r.of[oghamName].times
 	return "The same events in 1,000 commits, in milliseconds", ratioGrid(r.questions, "One commit", "1,000 commits", whole, pieces), sameAnswers(r.questions, whole, pieces)
-}
-
-// awaitCompaction returns once the store's counters have stood still for some seconds.
-func (e *embedded) awaitCompaction() {
-	for {
-		before := e.store.Stats()
-		if time.Sleep(3 * time.Second); e.store.Stats() == before {
-			return
-		}
-	}
 }
