@@ -8,7 +8,10 @@ import (
 	"github.com/ogham/ogham/input"
 )
 
-var dimensionKinds = map[string]column.Kind{"string": column.String, "long": column.Long, "float": column.Float, "double": column.Double}
+var dimensionKinds = map[string]column.Kind{
+	"string": column.String, "long": column.Long, "float": column.Float, "double": column.Double,
+	"bool": column.Bool, "time": column.Time, // Druid has neither
+}
 
 func (d dataSchema) readDimensions(v *jsondoc.Value) {
 	refuse(v.Get("spatialDimensions"), unsupported)

@@ -33,7 +33,7 @@ func (s *Spec) readDataSchema(v *jsondoc.Value) {
 	if parser := v.Get("parser"); parser.IsSet() {
 		rows = d.readParser(v, parser)
 	}
-	d.Schema.Hashing = column.HashTyped
+	d.Schema.Hashing = readHashing(v.Get("hashing"))
 	d.readTime(rows.Get("timestampSpec"))
 	d.readGranularities(v.Get("granularitySpec"))
 	if v.Err() == nil {
@@ -43,7 +43,7 @@ func (s *Spec) readDataSchema(v *jsondoc.Value) {
 	scope := d.readTransforms(v.Get("transformSpec"))
 	d.readDimensions(rows.Get("dimensionsSpec"))
 	for _, item := range limited(v.Get("metricsSpec")) {
-		metric := scope.Metric(item)
+		metric := extendMetric(scope.Metric(item), item)
 		d.claim(metric.Name(), item)
 		d.Schema.Metrics = append(d.Schema.Metrics, metric)
 	}

@@ -1,0 +1,27 @@
+package spec
+
+import (
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/druid/internal/jsondoc"
+	"github.com/ogham/ogham/query"
+)
+
+// These properties are not Druid's. With them a spec can describe any table, as that of a dump must.
+
+// readHashing gives the typed rule when none is named.
+func readHashing(v *jsondoc.Value) column.Hashing {
+	return column.Hashing(v.ChoiceOr(string(column.HashTyped), string(column.HashText), string(column.HashTypedUTF16)))
+}
+
+var valueKinds = map[string]column.Kind{"string": column.String, "bool": column.Bool, "time": column.Time}
+
+// extendMetric applies a sketch's "hashing", and any other metric's "valueType".
+func extendMetric(metric query.Expr, v *jsondoc.Value) query.Expr {
+	if has(v, "hashing") {
+		metric = metric.Hashing(readHashing(v.Get("hashing")))
+	}
+	if has(v, "valueType") {
+		metric = metric.Typed(valueKinds[v.Get("valueType").Choice("string", "bool", "time")])
+	}
+	return metric
+}
