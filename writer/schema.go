@@ -48,6 +48,15 @@ func (s Schema) Fields() ([]column.Field, error) {
 	return p.fields, nil
 }
 
+// Partitions checks the schema, and returns its Partition or what a zero one selects.
+func (s Schema) Partitions() (query.Granularity, error) {
+	p, err := newPlan(s)
+	if err != nil {
+		return query.Granularity{}, err
+	}
+	return p.Partition, nil
+}
+
 // Inputs returns the names of the columns that the schema reads from events, other than their time.
 func (s Schema) Inputs() []string {
 	var inputs []string

@@ -41,6 +41,26 @@ func Open(name string) (*Segment, error) {
 	return s, err
 }
 
+// Resembles reports whether a path is a zip file, or a folder with a segment's list of files or its zip.
+func Resembles(name string) bool {
+	for _, inside := range []string{listName, "index.zip"} {
+		if _, err := os.Stat(filepath.Join(name, inside)); err == nil {
+			return true
+		}
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [2]byte
+	_, err = file.ReadAt(start[:], 0)
+	return err == nil && string(start[:]) == "PK"
+}
+
 // OpenFS opens the segment whose files are at the root of a filesystem. The name is for messages.
 func OpenFS(files fs.FS, name string) (*Segment, error) { return open(files, name, 0) }
 

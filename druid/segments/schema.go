@@ -1,18 +1,23 @@
 package segments
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/calendar"
-	"github.com/ogham/ogham/query"
 )
+
+// Schema returns the schema that Import gives the columns that can be read.
+func (s *Segment) Schema() ogham.Schema {
+	schema, _ := s.schema(slices.DeleteFunc(slices.Clone(s.Columns), func(c Column) bool { return c.Unsupported != "" }))
+	return schema
+}
 
 // schema returns the schema that stores some of the columns, the time first, as Druid did. It also
 // names the metrics that have to become dimensions.
 func (s *Segment) schema(columns []Column) (schema ogham.Schema, unmerged []string) {
-	schema = ogham.Schema{Partition: partitionOf(s.Interval, s.Rollup), Rollup: s.Rollup, KeepRows: !s.RolledUp, Hashing: column.HashTyped}
+	schema = ogham.Schema{Partition: calendar.GuessPartition(s.Interval, s.Rollup), Rollup: s.Rollup, KeepRows: !s.RolledUp, Hashing: column.HashTyped}
 	for _, c := range columns[1:] {
 		merges := !c.metric.IsZero()
 		if merges {
@@ -27,27 +32,4 @@ func (s *Segment) schema(columns []Column) (schema ogham.Schema, unmerged []stri
 		schema.KeepRows = schema.KeepRows || merges == c.Dimension
 	}
 	return schema, unmerged
-}
-
-var usualPartitions = []query.Granularity{query.Hour, query.Hours(6), query.Hours(8), query.Day, query.Week, query.Month, query.Quarter, query.Year}
-
-// partitionOf guesses the segment granularity, which a segment does not record. Whatever it returns
-// leaves stored times as they are.
-func partitionOf(interval query.Interval, rollup query.Granularity) query.Granularity {
-	for _, zone := range []string{"", rollup.Zone} {
-		for _, g := range usualPartitions {
-			if buckets, err := calendar.Compile(g.In(zone)); err == nil && buckets.Floor(interval.Start) == interval.Start && buckets.Next(interval.Start) == interval.End {
-				return g.In(zone)
-			}
-		}
-	}
-	// Druid truncates no time to before its segment's start, nor does a store to before its partition's.
-	// So an interval that starts inside a bucket has to be a partition, unless it has no real start.
-	millis := interval.End - interval.Start
-	own := query.Granularity{Period: fmt.Sprintf("PT%d.%03dS", millis/1000, millis%1000)}.From(interval.Start)
-	buckets, rollupErr := calendar.Compile(rollup)
-	if _, err := calendar.Compile(own); err == nil && rollupErr == nil && buckets.Floor(interval.Start) != interval.Start {
-		return own
-	}
-	return query.Granularity{}
 }

@@ -59,6 +59,9 @@ func (s Sketch) LgK() int {
 // Format returns the format that MarshalBinary writes.
 func (s Sketch) Format() Format { return cmp.Or(s.format, HLL4) }
 
+// Mode returns DataSketches' name for its form: LIST or SET while it keeps coupons, and then HLL.
+func (s Sketch) Mode() string { return s.mode().String() }
+
 // Estimate returns the number of distinct ids, approximately.
 func (s Sketch) Estimate() float64 {
 	estimate, _ := estimateOf(s.row) // only a malformed row fails, and no Sketch holds one

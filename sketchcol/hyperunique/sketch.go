@@ -41,6 +41,14 @@ func (Sketch) Family() string { return Name }
 // Estimate returns the number of distinct ids, approximately.
 func (s Sketch) Estimate() float64 { return estimateOf(s.row) }
 
+// Mode returns "dense" once the sketch keeps every bucket, and "sparse" before.
+func (s Sketch) Mode() string {
+	if s.row.Dense() {
+		return "dense"
+	}
+	return "sparse"
+}
+
 // String returns a summary for people.
 func (s Sketch) String() string {
 	var values [buckets]byte
