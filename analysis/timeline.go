@@ -59,6 +59,9 @@ func (s *source) timeline(period query.Granularity, since time.Time, most int) (
 			return nil, refuse("%s holds more than %d periods of %s: give a shorter interval or a longer period", shown, most, period)
 		}
 	}
+	if t.at(0).Year() < 0 || t.at(t.len()).Year() > 9999 { // which JSON's times cannot hold
+		return nil, refuse("the periods must lie in the years 0 to 9999: give an interval or a shorter period")
+	}
 	// An outer edge beyond the interval parts no rows.
 	inner := slices.DeleteFunc(slices.Clone(t.edges), func(edge int64) bool { return edge < s.Interval.Start || edge > s.Interval.End })
 	return t, s.checkEdges(slices.Insert(inner, 0, t.since))
@@ -68,17 +71,21 @@ func (t *timeline) len() int { return max(len(t.edges)-1, 0) }
 
 func (t *timeline) end() int64 { return t.edges[len(t.edges)-1] }
 
+func (t *timeline) at(edge int) time.Time {
+	return time.UnixMilli(t.edges[edge]).In(t.buckets.Location())
+}
+
 // finished returns the time up to which no event is missing. The last row's own bucket may still be filling.
 func (t *timeline) finished() int64 {
 	return min(t.Interval.End, t.table.Span.End-1, time.Now().UnixMilli())
 }
 
 func (t *timeline) periods() []Period {
-	periods, zone := make([]Period, t.len()), t.buckets.Location()
+	periods := make([]Period, t.len())
 	whole := t.Interval.Intersect(query.Interval{Start: t.table.Span.Start, End: t.finished()})
 	for i := range periods {
 		bucket := query.Interval{Start: t.edges[i], End: t.edges[i+1]}
-		periods[i] = Period{time.UnixMilli(bucket.Start).In(zone), time.UnixMilli(bucket.End).In(zone), !whole.Covers(bucket)}
+		periods[i] = Period{t.at(i), t.at(i + 1), !whole.Covers(bucket)}
 	}
 	return periods
 }
