@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/ogham/ogham/druid/spec"
 	"github.com/ogham/ogham/internal/calendar"
 	"github.com/ogham/ogham/query"
+	"github.com/ogham/ogham/sketchcol/theta"
 )
 
 type object = map[string]any
@@ -141,7 +141,7 @@ func plainAggregator(op string, kind column.Kind) object {
 
 func sketchAggregator(t column.SketchType) (aggregator object) {
 	switch {
-	case t.Family == "theta" && t.Size == math.MaxInt32:
+	case t.Family == "theta" && t.Size == theta.ExactSize:
 		aggregator = object{"type": "thetaSketch", "isInputThetaSketch": true, "exact": true}
 	case t.Family == "theta":
 		aggregator = object{"type": "thetaSketch", "isInputThetaSketch": true, "size": t.Size}

@@ -11,6 +11,8 @@ import (
 	"text/tabwriter"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/term"
 )
 
 // console is what a command has of the process.
@@ -25,6 +27,19 @@ type console struct {
 
 func newConsole(ctx context.Context, in io.Reader, out, errs io.Writer) *console {
 	return &console{ctx: ctx, in: in, out: &inertWriter{to: out}, errs: &inertWriter{to: errs}}
+}
+
+// unescaped returns what out writes to.
+func (c *console) unescaped() io.Writer {
+	if inert, ok := c.out.(*inertWriter); ok {
+		return inert.to
+	}
+	return c.out
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // printf prints a line of the command's result.

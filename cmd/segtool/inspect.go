@@ -2,148 +2,126 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
+	"strings"
 
-	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
-	"github.com/ogham/ogham/internal/vfs"
+	"github.com/ogham/ogham/druid/segments"
+	"github.com/ogham/ogham/inspect"
 	"github.com/ogham/ogham/query"
-	"github.com/ogham/ogham/segment"
+	"github.com/ogham/ogham/sketchcol/theta"
 )
 
+// placeArg is the first argument of the commands that look inside.
+type placeArg struct {
+	Path string `arg:"" name:"store-or-segment" help:"A store's directory, a segment file, or one of Druid's segments: a zip file or a folder."`
+}
+
+type place int
+
+const (
+	aStore place = iota
+	aSegment
+	aDruidSegment
+)
+
+func (p placeArg) place() (place, error) {
+	switch info, err := os.Stat(p.Path); {
+	case err != nil:
+		return 0, err
+	case segments.Resembles(p.Path):
+		return aDruidSegment, nil
+	case info.IsDir():
+		return aStore, nil
+	case !info.Mode().IsRegular():
+		return 0, fmt.Errorf("%s is neither a file nor a directory", p.Path)
+	}
+	return aSegment, nil
+}
+
 type inspectCommand struct {
-	Path string `arg:"" name:"store-or-segment" help:"A store's directory, or a segment file."`
-	JSON bool   `name:"json" help:"Print JSON."`
+	placeArg
+	Table    string `placeholder:"NAME" help:"Describe only this table of a store."`
+	Segments bool   `help:"List a store's segments, however many they are."`
+	Layout   bool   `help:"Account for every byte of a segment file, even a damaged one."`
+	JSON     bool   `name:"json" help:"Print JSON."`
 }
 
 func (inspectCommand) Help() string {
 	return `Examples:
 
 	segtool inspect data
-	segtool inspect data --json`
-}
-
-type storeSummary struct {
-	Tables []tableSummary `json:"tables"`
-}
-
-type tableSummary struct {
-	Name        string            `json:"name"`
-	Rows        int64             `json:"rows"`
-	Events      int64             `json:"events"`
-	Bytes       int64             `json:"bytes"`
-	Span        string            `json:"span"`
-	Partition   string            `json:"partition"`
-	Rollup      string            `json:"rollup"`
-	Columns     []columnSummary   `json:"columns"`
-	Segments    []segmentSummary  `json:"segments"`
-	Checkpoints map[string]string `json:"checkpoints,omitempty"`
-}
-
-type segmentSummary struct {
-	Path      string          `json:"path"`
-	Rows      int64           `json:"rows"`
-	Bytes     int64           `json:"bytes"`
-	Span      string          `json:"span"`
-	Partition string          `json:"partition"`
-	Rollup    string          `json:"rollup"`
-	Columns   []columnSummary `json:"columns,omitempty"`
-}
-
-type columnSummary struct {
-	Name string      `json:"name"`
-	Type column.Type `json:"type"`
-	// Role is time, dimension, or a metric's aggregator.
-	Role  string `json:"role"`
-	Bytes int64  `json:"bytes,omitzero"`
+	segtool inspect data --table views --segments
+	segtool inspect damaged.seg --layout
+	segtool inspect index.zip --json`
 }
 
 func (cmd *inspectCommand) Run(c *console) error {
-	info, err := os.Stat(cmd.Path)
-	if err != nil {
+	what, err := cmd.place()
+	switch {
+	case err != nil:
 		return err
+	case cmd.Layout && what != aSegment:
+		return errors.New("--layout takes one of a store's segment files, which inspect STORE --segments lists")
+	case what == aStore:
+		return cmd.showStore(c)
+	case cmd.Table != "" || cmd.Segments:
+		return fmt.Errorf("%s is not a store, so --table and --segments do not apply", cmd.Path)
+	case cmd.Layout:
+		return cmd.showLayout(c)
+	case what == aDruidSegment:
+		return cmd.showSegment(c, inspect.ReadDruidSegment)
 	}
-	var summary interface{ print(*console) }
-	if info.IsDir() {
-		summary, err = summarizeStore(c, cmd.Path)
-	} else {
-		summary, err = summarizeSegment(cmd.Path)
+	return cmd.showSegment(c, inspect.ReadSegment)
+}
+
+// show prints a description as JSON, or else draws it.
+func show(c *console, asJSON bool, description any, draw func()) error {
+	if asJSON {
+		return c.printJSON(description)
 	}
-	if err != nil {
-		return err
-	}
-	if cmd.JSON {
-		return c.printJSON(summary)
-	}
-	summary.print(c)
+	draw()
 	return nil
 }
 
-func summarizeStore(c *console, path string) (summary storeSummary, err error) {
-	summary.Tables = []tableSummary{}
-	err = storeArg{path}.read(func(store *ogham.Store) error {
-		names, err := store.Tables()
-		for _, name := range names {
-			table, err := store.Inspect(c.ctx, name)
-			if err != nil {
-				return err
-			}
-			summary.Tables = append(summary.Tables, summarizeTable(table))
+// printListing prints rows under a blank line, unless there is only their header. The columns that
+// are named are flush right.
+func printListing(c *console, rows [][]string, figures ...int) {
+	if len(rows) < 2 {
+		return
+	}
+	for _, i := range figures {
+		width := 0
+		for _, row := range rows {
+			width = max(width, len(row[i]))
 		}
-		return err
-	})
-	return summary, err
-}
-
-func summarizeTable(t *ogham.TableInfo) tableSummary {
-	summary := tableSummary{
-		Name: t.Name, Rows: t.Rows, Events: t.Events, Bytes: t.Bytes, Span: intervalText(t.Span), Checkpoints: t.Checkpoints,
-		Partition: t.Schema.Partition.String(), Rollup: rollupText(t.Schema.Rollup, t.Schema.KeepRows), Segments: []segmentSummary{},
-	}
-	aggregators := map[string]string{}
-	for _, metric := range t.Schema.Metrics {
-		aggregators[metric.Name()] = metric.Op
-	}
-	summary.Columns = summarizeColumns(t.Columns, aggregators)
-	for _, s := range t.Segments {
-		summary.Segments = append(summary.Segments, segmentSummary{
-			Path: s.Path, Rows: s.Rows, Bytes: s.Bytes,
-			Span: intervalText(s.Span), Partition: intervalText(s.Partition), Rollup: rollupText(s.Rollup, s.KeepRows),
-		})
-	}
-	return summary
-}
-
-func summarizeSegment(path string) (segmentSummary, error) {
-	s, err := segment.Open(vfs.OS, path)
-	if err != nil {
-		return segmentSummary{}, err
-	}
-	defer s.Release()
-	meta := s.Meta()
-	columns := summarizeColumns(s.Fields(), meta.Aggregators)
-	for i := range columns {
-		columns[i].Bytes = s.Column(columns[i].Name).Bytes()
-	}
-	return segmentSummary{
-		Path: path, Rows: int64(s.Rows()), Bytes: s.Size(), Columns: columns,
-		Span: intervalText(s.Span()), Partition: intervalText(meta.Partition), Rollup: rollupText(meta.Rollup, !meta.RolledUp),
-	}, nil
-}
-
-func summarizeColumns(fields []column.Field, aggregators map[string]string) (columns []columnSummary) {
-	for _, field := range fields {
-		role := cmp.Or(aggregators[field.Name], "dimension")
-		if field.Name == column.TimeName {
-			role = "time"
+		for _, row := range rows {
+			row[i] = fmt.Sprintf("%*s", width, row[i])
 		}
-		columns = append(columns, columnSummary{Name: field.Name, Type: field.Type, Role: role})
 	}
-	return columns
+	c.printf("")
+	c.printTable(rows)
+}
+
+func sizeBar(value, most int64) string {
+	if value > 0 && value < most/(2*barWidth) {
+		return "▏"
+	}
+	return strings.Repeat("█", barLength(float64(value), float64(most)))
+}
+
+// spanText gives the first and the last time.
+func spanText(span query.Interval) string {
+	if span.IsEmpty() {
+		return "none"
+	}
+	text := func(at int64) string {
+		start, _, _ := strings.Cut(intervalText(query.Interval{Start: at, End: at + 1}), "/")
+		return start
+	}
+	return text(span.Start) + " to " + text(span.End-1)
 }
 
 func rollupText(g query.Granularity, keepRows bool) string {
@@ -156,66 +134,29 @@ func rollupText(g query.Granularity, keepRows bool) string {
 	return cmp.Or(g, query.Millisecond).String()
 }
 
-func (s storeSummary) print(c *console) {
-	if len(s.Tables) == 0 {
-		c.printf("The store has no tables.")
+func partitionText(i query.Interval) string {
+	if i.Covers(query.AllTime) {
+		return "all time"
 	}
-	for i, t := range s.Tables {
-		if i > 0 {
-			c.printf("")
-		}
-		t.print(c)
-	}
+	return intervalText(i)
 }
 
-func (t tableSummary) print(c *console) {
-	c.printf("Table %s: %s in %s, %s", label(t.Name), counted(t.Rows, "row"), counted(len(t.Segments), "segment"), byteSize(t.Bytes))
-	facts := [][]string{{"events", digits(t.Events)}, {"span", t.Span}, {"partition", t.Partition}, {"rollup", t.Rollup}}
-	for _, source := range slices.Sorted(maps.Keys(t.Checkpoints)) {
-		facts = append(facts, []string{"checkpoint", label(source) + "=" + label(t.Checkpoints[source])})
+// sketchText gives a sketch column's settings, and is empty for any other.
+func sketchText(t column.SketchType) string {
+	var parts []string
+	switch {
+	case t.Size == theta.ExactSize:
+		parts = append(parts, "exact")
+	case t.Family == "hll":
+		parts = append(parts, fmt.Sprintf("lgK %d", t.Size), t.Format)
+	case t.Size > 0 && t.Family != "hyperunique":
+		parts = append(parts, fmt.Sprintf("size %d", t.Size))
 	}
-	c.printTable(facts)
-	printColumns(c, t.Columns, false)
-	if len(t.Segments) == 0 {
-		return
+	if t.Family == "tuple" {
+		parts = append(parts, counted(t.Width, "value"))
 	}
-	rows := [][]string{{"SEGMENT", "PARTITION", "ROWS", "SIZE"}}
-	for _, s := range t.Segments {
-		rows = append(rows, []string{filepath.Base(s.Path), s.Partition, digits(s.Rows), byteSize(s.Bytes)})
+	if t.Hashing != column.HashUnknown {
+		parts = append(parts, fmt.Sprintf("%s hashing", t.Hashing))
 	}
-	c.printf("")
-	c.printTable(rows)
-}
-
-func (s segmentSummary) print(c *console) {
-	c.printf("Segment %s: %s, %s", label(s.Path), counted(s.Rows, "row"), byteSize(s.Bytes))
-	c.printTable([][]string{{"span", s.Span}, {"partition", s.Partition}, {"rollup", s.Rollup}})
-	printColumns(c, s.Columns, true)
-}
-
-func printColumns(c *console, columns []columnSummary, sized bool) {
-	rows := [][]string{{"COLUMN", "ROLE", "TYPE"}}
-	if sized {
-		rows[0] = append(rows[0], "SIZE")
-	}
-	for _, col := range columns {
-		row := []string{label(col.Name), label(col.Role), typeText(col.Type)}
-		if sized {
-			row = append(row, byteSize(col.Bytes))
-		}
-		rows = append(rows, row)
-	}
-	c.printf("")
-	c.printTable(rows)
-}
-
-func typeText(t column.Type) string {
-	text := t.String()
-	if t.Sketch.Size > 0 {
-		text += fmt.Sprintf(", size %d", t.Sketch.Size)
-	}
-	if t.Sketch.Hashing != column.HashUnknown {
-		text += fmt.Sprintf(", %s hashing", t.Sketch.Hashing)
-	}
-	return text
+	return oneLine(strings.Join(parts, ", "))
 }

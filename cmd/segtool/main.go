@@ -26,7 +26,9 @@ type commands struct {
 	Retention retentionCommand `cmd:"" help:"Follow each period's new ids through the later periods."`
 	Uniques   uniquesCommand   `cmd:"" help:"Count distinct ids by period: new, returning, rolling and cumulative."`
 	Abtest    abtestCommand    `cmd:"" help:"Compare a mean per user between the arms of an experiment."`
-	Inspect   inspectCommand   `cmd:"" help:"Describe a store or a segment file."`
+	Inspect   inspectCommand   `cmd:"" help:"Describe a store, a segment file or one of Druid's segments."`
+	Dump      dumpCommand      `cmd:"" help:"Write out stored rows as a table, JSON lines, CSV or Parquet."`
+	Sketch    sketchCommand    `cmd:"" help:"Describe a serialised sketch of any family."`
 	Verify    verifyCommand    `cmd:"" help:"Check every byte of a store or a segment file."`
 	Compact   compactCommand   `cmd:"" help:"Merge a table's small segments, and optionally give up detail."`
 	Drop      dropCommand      `cmd:"" help:"Remove intervals, old rows or a whole table."`

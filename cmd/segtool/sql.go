@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/druid/sql"
@@ -20,7 +18,7 @@ type sqlCommand struct {
 	Statements string `arg:"" optional:"" help:"The SQL. Semicolons part statements."`
 	File       string `short:"f" placeholder:"FILE" help:"Read the SQL from a file. - is standard input."`
 	Format     string `enum:"table,json,jsonl,csv" default:"table" help:"table, json (Druid's array of objects), jsonl or csv."`
-	Raw        bool   `help:"Write CSV text exactly, even where a spreadsheet would run it or a terminal obey it."`
+	Raw        bool   `help:"Write CSV text exactly, even where a spreadsheet would run it."`
 }
 
 func (sqlCommand) Help() string {
@@ -50,7 +48,7 @@ func (cmd *sqlCommand) Run(c *console) error {
 		if cmd.Statements != "" {
 			return cmd.runText(c.ctx, c, session, cmd.Statements, false)
 		}
-		if in, ok := c.in.(*os.File); ok && cmd.File == "" && term.IsTerminal(int(in.Fd())) {
+		if cmd.File == "" && isTerminal(c.in) {
 			return cmd.shell(c, session)
 		}
 		name, text, err := c.readDocument(cmp.Or(cmd.File, "-"), sql.MaxBytes)
@@ -80,6 +78,26 @@ func (cmd *sqlCommand) runText(ctx context.Context, c *console, session *sql.Ses
 		}
 	}
 	return nil
+}
+
+// print streams a result.
+func (cmd *sqlCommand) print(ctx context.Context, c *console, statement *sql.Statement) error {
+	var columns []resultColumn
+	for _, c := range statement.Columns() {
+		columns = append(columns, resultColumn{c.Name, c.SQLType == "VARCHAR", slices.Contains([]string{"BIGINT", "FLOAT", "DOUBLE"}, c.SQLType)})
+	}
+	var format rowFormat
+	switch {
+	case cmd.Format == "csv":
+		format = &csvFormat{columns: columns, raw: cmd.Raw}
+	case cmd.Format != "table":
+		format = &jsonFormat{lines: cmd.Format == "jsonl"}
+	case statement.Writes():
+		format = &reportFormat{columns}
+	default:
+		format = newTableFormat(columns, false)
+	}
+	return printRows(c, format, cmd.Raw, statement.Rows(ctx))
 }
 
 // explained adds the line at fault, or the way out.

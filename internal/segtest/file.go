@@ -29,6 +29,11 @@ func Open(file []byte) (*segment.Segment, error) {
 	return segment.Open(oneFile{data: Aligned(file)}, Path)
 }
 
+// Survey surveys a file's bytes.
+func Survey(file []byte) ([]segment.Extent, error) {
+	return segment.Survey(oneFile{data: Aligned(file)}, Path)
+}
+
 // Aligned returns a copy of data that starts on an 8-byte boundary.
 func Aligned(data []byte) []byte {
 	aligned := codec.Cast[byte](make([]uint64, len(data)/8+1))[:len(data):len(data)]

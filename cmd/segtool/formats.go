@@ -2,41 +2,40 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
+	"iter"
 
-	"github.com/ogham/ogham/druid/sql"
 	"github.com/ogham/ogham/internal/csvcell"
 )
 
+// resultRow is a row of SQL's, or of a dump.
+type resultRow interface {
+	IsNull(i int) bool
+	Value(i int) (any, error)
+	AppendText(dst []byte, i int) ([]byte, error)
+	AppendObject(dst []byte) ([]byte, error)
+}
+
+type resultColumn struct {
+	name             string
+	isText, isNumber bool
+}
+
 // rowFormat turns a result into text. Each method appends to dst.
 type rowFormat interface {
-	row(dst []byte, row sql.Row) ([]byte, error)
+	row(dst []byte, row resultRow) ([]byte, error)
 	// end follows the last row.
 	end(dst []byte) []byte
 }
 
-func (cmd *sqlCommand) rowFormat(statement *sql.Statement) rowFormat {
-	switch {
-	case cmd.Format == "csv":
-		return &csvFormat{columns: statement.Columns(), raw: cmd.Raw}
-	case cmd.Format != "table":
-		return &jsonFormat{lines: cmd.Format == "jsonl"}
-	case statement.Writes():
-		return &reportFormat{statement.Columns()}
-	}
-	return newTableFormat(statement.Columns())
-}
-
-// print streams a result. One that fails early prints nothing.
-func (cmd *sqlCommand) print(ctx context.Context, c *console, statement *sql.Statement) error {
+// printRows streams a result. One that fails early prints nothing. Even raw text does not reach a terminal as it is.
+func printRows[Row resultRow](c *console, format rowFormat, raw bool, rows iter.Seq2[Row, error]) error {
 	out := bufio.NewWriterSize(c.out, 64<<10)
-	if inert, ok := c.out.(*inertWriter); ok && cmd.Raw {
-		out.Reset(inert.to)
+	if raw && !isTerminal(c.unescaped()) {
+		out.Reset(c.unescaped())
 	}
-	format := cmd.rowFormat(statement)
-	for row, err := range statement.Rows(ctx) {
+	for row, err := range rows {
 		var text []byte
 		if err == nil {
 			text, err = format.row(out.AvailableBuffer(), row)
@@ -55,7 +54,7 @@ func (cmd *sqlCommand) print(ctx context.Context, c *console, statement *sql.Sta
 // jsonFormat writes an object to a line, in an array unless lines is set.
 type jsonFormat struct{ lines, started bool }
 
-func (f *jsonFormat) row(dst []byte, row sql.Row) ([]byte, error) {
+func (f *jsonFormat) row(dst []byte, row resultRow) ([]byte, error) {
 	switch {
 	case f.lines:
 		dst, err := row.AppendObject(dst)
@@ -79,19 +78,19 @@ func (f *jsonFormat) end(dst []byte) []byte {
 
 // csvFormat writes null as nothing, and the empty string as "".
 type csvFormat struct {
-	columns      []sql.Column
+	columns      []resultColumn
 	raw, started bool
 	cell         []byte
 }
 
-func (f *csvFormat) row(dst []byte, row sql.Row) (_ []byte, err error) {
+func (f *csvFormat) row(dst []byte, row resultRow) (_ []byte, err error) {
 	dst = f.end(dst)
 	for i, c := range f.columns {
 		if f.cell, err = row.AppendText(f.cell[:0], i); err != nil {
 			return dst, err
 		}
 		if !row.IsNull(i) {
-			dst = f.appendField(dst, f.cell, c.SQLType == "VARCHAR")
+			dst = f.appendField(dst, f.cell, c.isText)
 		}
 		dst = append(dst, ',')
 	}
@@ -105,7 +104,7 @@ func (f *csvFormat) end(dst []byte) []byte {
 	}
 	f.started = true
 	for _, c := range f.columns {
-		dst = append(f.appendField(dst, []byte(c.Name), true), ',')
+		dst = append(f.appendField(dst, []byte(c.name), true), ',')
 	}
 	return append(dst[:len(dst)-1], '\n')
 }
@@ -118,13 +117,13 @@ func (f *csvFormat) appendField(dst, text []byte, isText bool) []byte {
 }
 
 // reportFormat words the row that INSERT and REPLACE give.
-type reportFormat struct{ columns []sql.Column }
+type reportFormat struct{ columns []resultColumn }
 
-func (f *reportFormat) row(dst []byte, row sql.Row) ([]byte, error) {
+func (f *reportFormat) row(dst []byte, row resultRow) ([]byte, error) {
 	table, counts := "", map[string]int64{}
 	for i, c := range f.columns {
 		value, _ := row.Value(i) // only a sketch can fail
-		if counts[c.Name], _ = value.(int64); c.Name == "table" {
+		if counts[c.name], _ = value.(int64); c.name == "table" {
 			table, _ = value.(string)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/ogham/ogham"
-	"github.com/ogham/ogham/druid/sql"
 )
 
 // measuredRows is how many rows set the columns' widths. Later ones stream, and may stick out.
@@ -19,18 +18,20 @@ const measuredRows = 1000
 
 // tableFormat aligns columns for people.
 type tableFormat struct {
-	columns []sql.Column
+	columns []resultColumn
 	widths  []int
+	// sketchBytes shows a sketch in base64, in place of its family and estimate.
+	sketchBytes bool
 	// held has the header and the rows that wait for the widths to settle.
 	held [][]string
 	rows int
 }
 
-func newTableFormat(columns []sql.Column) *tableFormat {
-	f := &tableFormat{columns: columns, widths: make([]int, len(columns))}
+func newTableFormat(columns []resultColumn, sketchBytes bool) *tableFormat {
+	f := &tableFormat{columns: columns, sketchBytes: sketchBytes, widths: make([]int, len(columns))}
 	header := make([]string, len(columns))
 	for i, c := range columns {
-		header[i] = oneLine(c.Name)
+		header[i] = oneLine(c.name)
 	}
 	f.hold(header)
 	return f
@@ -50,9 +51,9 @@ func oneLine(text string) string {
 	return line.String()
 }
 
-func tableCell(row sql.Row, i int) (string, error) {
+func (f *tableFormat) cell(row resultRow, i int) (string, error) {
 	value, err := row.Value(i)
-	if sketch, ok := value.(ogham.Sketch); ok {
+	if sketch, ok := value.(ogham.Sketch); ok && !f.sketchBytes {
 		return fmt.Sprintf("<%s of %.0f>", sketch.Family(), sketch.Estimate()), nil
 	}
 	if err != nil || row.IsNull(i) {
@@ -69,10 +70,10 @@ func (f *tableFormat) hold(cells []string) {
 	f.held = append(f.held, cells)
 }
 
-func (f *tableFormat) row(dst []byte, row sql.Row) (_ []byte, err error) {
+func (f *tableFormat) row(dst []byte, row resultRow) (_ []byte, err error) {
 	cells := make([]string, len(f.columns))
 	for i := range cells {
-		if cells[i], err = tableCell(row, i); err != nil {
+		if cells[i], err = f.cell(row, i); err != nil {
 			return dst, err
 		}
 	}
@@ -101,7 +102,7 @@ func (f *tableFormat) release(dst []byte) []byte {
 func (f *tableFormat) appendLine(dst []byte, cells []string) []byte {
 	for i, cell := range cells {
 		fill := runewidth.FillRight
-		if slices.Contains([]string{"BIGINT", "FLOAT", "DOUBLE"}, f.columns[i].SQLType) {
+		if f.columns[i].isNumber {
 			fill = runewidth.FillLeft
 		}
 		dst = append(append(dst, fill(cell, f.widths[i])...), "  "...)
