@@ -4,14 +4,22 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/ogham/ogham/column/codec"
 )
 
+// writeBytes is the size and the alignment of each write. It lets Linux cache the file in huge pages,
+// and then scattered reads of the mapping miss the TLB less, and a new process takes few faults.
+const writeBytes = 2 << 20
+
+var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, writeBytes) }}
+
 // sink streams sections to a file, and gathers their pages' checksums. A failed write is reported
-// by Flush, and makes later ones do nothing.
+// by failure and close, and makes later ones do nothing.
 type sink struct {
-	*bufio.Writer
+	out *bufio.Writer
 	offset    int64 // in the file
 	start     int64 // of the section being written
 	page      uint32
@@ -19,12 +27,30 @@ type sink struct {
 }
 
 func newSink(w io.Writer) *sink {
-	s := &sink{Writer: bufio.NewWriterSize(w, 256<<10), offset: headerBytes, start: headerBytes}
+	s := &sink{out: writeBuffers.Get().(*bufio.Writer), offset: headerBytes, start: headerBytes}
+	s.out.Reset(w)
 	s.writeUnsummed(appendHeader(nil, Version))
 	return s
 }
 
-func (s *sink) writeUnsummed(data []byte) { _, _ = s.Write(data) }
+func (s *sink) failure() error {
+	_, err := s.out.Write(nil)
+	return err
+}
+
+func (s *sink) close() error {
+	err := s.out.Flush()
+	s.out.Reset(nil)
+	writeBuffers.Put(s.out)
+	return err
+}
+
+func (s *sink) writeUnsummed(data []byte) {
+	// The buffer would pass a longer slice straight on, at its own length.
+	for part := range slices.Chunk(data, writeBytes) {
+		_, _ = s.out.Write(part)
+	}
+}
 
 // add extends the current section.
 func (s *sink) add(data []byte) {

@@ -24,7 +24,7 @@ func Write(w io.Writer, rows *column.Batch, meta Meta) (Info, error) {
 		if err := out.writeColumn(name, rows.Vectors[i]); err != nil {
 			return Info{}, fmt.Errorf("cannot store column %q: %w", name, err)
 		}
-		if err := out.sink.Flush(); err != nil {
+		if err := out.sink.failure(); err != nil {
 			return Info{}, err
 		}
 	}
@@ -185,7 +185,7 @@ func (w *writer) finish() (Info, error) {
 	tail := appendTrailer(c.data, footerAt)
 	w.sink.writeUnsummed(checksums)
 	w.sink.writeUnsummed(tail)
-	if err := w.sink.Flush(); err != nil {
+	if err := w.sink.close(); err != nil {
 		return Info{}, err
 	}
 	return Info{Rows: f.rows, Span: f.span, Bytes: footerAt + int64(len(tail)), Checksum: f.identity}, nil

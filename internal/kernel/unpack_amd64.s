@@ -3,6 +3,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// The processor's own prefetcher stops at the end of each page.
+#define AHEAD 4096
+
 // func unpack32AVX2(dst unsafe.Pointer, src *byte, groups, width int, plan *unpackPlan, mask, base, span uint64) bool
 TEXT ·unpack32AVX2(SB), NOSPLIT|NOFRAME, $0-65
 	MOVQ         dst+0(FP), DI
@@ -23,6 +26,7 @@ TEXT ·unpack32AVX2(SB), NOSPLIT|NOFRAME, $0-65
 	PCALIGN      $32
 
 loop:
+	PREFETCHT0  AHEAD(SI)
 	VMOVDQU     (SI), X0
 	VINSERTI128 $1, (SI)(R8*1), Y0, Y0
 	VPSHUFB     Y4, Y0, Y0
@@ -68,6 +72,7 @@ TEXT ·unpack64AVX2(SB), NOSPLIT|NOFRAME, $0-65
 	PCALIGN  $32
 
 loop:
+	PREFETCHT0  AHEAD(SI)
 	VMOVDQU     (SI), X0
 	VMOVDQU     (SI)(R9*1), X1
 	VINSERTI128 $1, (SI)(R8*1), Y0, Y0
