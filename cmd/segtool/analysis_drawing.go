@@ -101,15 +101,15 @@ func shade(value, most float64) string {
 	return strings.Repeat([]string{"░", "▒", "▓", "█"}[min(int(4*value/most), 3)], 2)
 }
 
-// barWidth is the length of the longest bar.
-const barWidth = 24
+// longestBar is the length of the longest bar.
+const longestBar = 24
 
 // barLength scales a value, and never makes something nothing.
 func barLength(value, most float64) int {
 	if !(value > 0 && most > 0 && value <= most) || math.IsInf(value, 0) {
 		return 0
 	}
-	return max(int(math.Round(barWidth*value/most)), 1)
+	return max(int(math.Round(longestBar*value/most)), 1)
 }
 
 // printGrid aligns the first column and the bars to the left, and the figures to the right.
