@@ -131,6 +131,8 @@ func checkText(v *column.Vector, format Format) error {
 				return errors.New("holds a null within a list, which CSV would give back as the empty string: " + instead)
 			case !null && text == "" && !inList:
 				return errors.New("holds the empty string, which CSV would give back as null: " + instead)
+			case strings.Contains(text, "\r\n"):
+				return fmt.Errorf("holds %.80q, which CSV would give back without its carriage return: %s", text, instead)
 			case strings.Contains(text, listDelimiter):
 				return fmt.Errorf("holds %.80q, which CSV would give back as a list: %s", text, instead)
 			}

@@ -109,16 +109,18 @@ func schemaOfSegment(file *segment.Segment) ogham.Schema {
 		Partition: calendar.GuessPartition(meta.Partition, meta.Rollup), Rollup: meta.Rollup, KeepRows: !meta.RolledUp,
 		Leading: max(slices.Index(meta.SortedBy, column.TimeName), 0), Hashing: column.HashText,
 	}
+	rules := map[column.Hashing]int{}
 	for _, f := range file.Fields() {
 		if aggregator, ok := meta.Aggregators[f.Name]; ok {
 			schema.Metrics = append(schema.Metrics, query.Call(aggregator).As(f.Name))
 		} else if f.Name != column.TimeName {
 			schema.Dimensions = append(schema.Dimensions, ogham.Dimension{Name: f.Name, Kind: f.Type.Kind})
 		}
-		// A file does not record its table's rule, but its sketches show it.
-		if rule := f.Type.Sketch.Hashing; rule == column.HashTyped || rule == column.HashTypedUTF16 {
-			schema.Hashing = column.HashTyped
-		}
+		rules[f.Type.Sketch.Hashing]++
+	}
+	// A file does not record its table's rule, but most of its sketches follow it.
+	if rules[column.HashTyped]+rules[column.HashTypedUTF16] > rules[column.HashText] {
+		schema.Hashing = column.HashTyped
 	}
 	return schema
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/catalog"
 	"github.com/ogham/ogham/internal/segtest"
 	"github.com/ogham/ogham/internal/testenv"
 	"github.com/ogham/ogham/query"
@@ -63,9 +64,18 @@ func storedRows(t *testing.T, dir string) (lines []string) {
 }
 
 // appendStored makes no difference between a null and a list of no values, as no query does.
+// A sparse hyperUnique row may also hold values that a higher one in their bucket hides.
 func appendStored(dst []byte, v *column.Vector, row int) ([]byte, error) {
 	if v.Type.Kind == column.String && !v.Type.Stamped {
 		return fmt.Appendf(dst, "%#v", v.Value(row)), nil
+	}
+	if v.Type.Sketch.Family == "hyperunique" {
+		sketch, err := catalog.Value(v, row)
+		if err != nil {
+			return nil, err
+		}
+		data, err := sketch.(ogham.Sketch).MarshalBinary()
+		return fmt.Appendf(dst, "%v %x", sketch, data), err
 	}
 	return segtest.AppendRow(dst, v, row)
 }
@@ -87,7 +97,11 @@ func checkRestores(t *testing.T, from, want, format string) {
 	}
 	for i := range before {
 		if before[i] != after[i] {
-			t.Fatalf("%s:\n%.700q\ncame back as\n%.700q", format, before[i], after[i])
+			at := 0
+			for at < min(len(before[i]), len(after[i])) && before[i][at] == after[i][at] {
+				at++
+			}
+			t.Fatalf("%s: row %.40q, from byte %d of %d: %.60q came back as %.60q", format, before[i], at, len(before[i]), before[i][at:], after[i][at:])
 		}
 	}
 }
@@ -136,8 +150,8 @@ func awkwardStore(t *testing.T, schema ogham.Schema, texts ...any) string {
 	return dir
 }
 
-func TestADumpIngestsBackBitForBit(t *testing.T) {
-	texts := []any{nil, "=1+1", "a,\"b\"\r\nc", " x ", "\x1b[2J\u202e😀", "null", "007", `["a"]`, []any{"", "a", "a", "b,"}}
+func TestADumpIngestsBackUnchanged(t *testing.T) {
+	texts := []any{nil, "=1+1", "a,\"b\"\nc\r", " x ", "\x1b[2J\u202e😀", "null", "007", `["a"]`, []any{"", "a", "a", "b,"}}
 	for name, schema := range map[string]ogham.Schema{
 		"text":  {Rollup: query.Minutes(15).In("Asia/Kathmandu"), Partition: query.Week.In("Asia/Kathmandu"), Leading: 1},
 		"typed": {KeepRows: true, Hashing: column.HashTyped, Partition: query.All},
@@ -145,7 +159,7 @@ func TestADumpIngestsBackBitForBit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			store := awkwardStore(t, schema, texts...)
 			checkRestores(t, store, store, "csv")
-			store = awkwardStore(t, schema, append(texts, "", "a\x01b", []any{nil, "a"})...)
+			store = awkwardStore(t, schema, append(texts, "", "a\x01b", "\r\n", []any{nil, "a"})...)
 			checkRestores(t, store, store, "jsonl")
 			checkRestores(t, store, store, "parquet")
 			if files, _ := filepath.Glob(filepath.Join(store, "*.seg")); name == "text" {
@@ -156,7 +170,7 @@ func TestADumpIngestsBackBitForBit(t *testing.T) {
 }
 
 func TestADumpThatWouldComeBackChangedIsRefused(t *testing.T) {
-	for want, text := range map[string]any{"as null": "", "as a list": "a\x01b", "as the empty string": []any{nil, "a"}} {
+	for want, text := range map[string]any{"as null": "", "as a list": "a\x01b", "carriage": "a\r\nb", "as the empty string": []any{nil, "a"}} {
 		dir := t.TempDir()
 		var errs bytes.Buffer
 		args := []string{"dump", awkwardStore(t, ogham.Schema{KeepRows: true}, "a", text), "--raw", "-o", filepath.Join(dir, "t.csv"), "--spec", filepath.Join(dir, "t.json")}
