@@ -106,7 +106,7 @@ func printListing(c *console, rows [][]string, figures ...int) {
 }
 
 func sizeBar(value, most int64) string {
-	if value > 0 && value < most/(2*barWidth) {
+	if value > 0 && value < most/(2*longestBar) {
 		return "▏"
 	}
 	return strings.Repeat("█", barLength(float64(value), float64(most)))
