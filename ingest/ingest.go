@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham"
+	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/input"
 )
 
@@ -20,6 +21,11 @@ type Plan struct {
 	Schema ogham.Schema
 	Format input.Format
 	Time   Time
+	// Types has the fields that are read as a Long, a Double or a Time before the schema sees them. A value
+	// that is not one, or that a long would lose the fraction of, is a bad row.
+	Types map[string]column.Kind
+	// Decimal is the mark of the numbers that the schema reads from text.
+	Decimal DecimalMark
 	// Discover makes a string dimension of each field that is not the time, a column of Schema, a
 	// metric's source or in Exclude. It costs JSON a second pass, and a stream a temporary copy.
 	Discover bool
@@ -30,13 +36,15 @@ type Plan struct {
 	MaxBadRows int64
 	// Checkpoints are committed with the rows: see ogham.Tx.SetCheckpoint.
 	Checkpoints map[string]string
+	// Progress, unless nil, is called for each run of rows.
+	Progress func(Progress)
 }
 
 // Time says where an event's time comes from.
 type Time struct {
 	Field string
 	// Format is iso, millis, posix, micro, nano, a Joda pattern, or auto (also ""), which takes whole
-	// numbers as milliseconds and other text as ISO 8601.
+	// numbers as milliseconds and other text as ISO 8601, and refuses a number that looks like seconds.
 	Format string
 	// Zone is that of text without an offset. Empty means UTC.
 	Zone string
@@ -125,6 +133,7 @@ func load(ctx context.Context, tx *ogham.Tx, plan Plan, sources []Source) (*Repo
 	if err != nil {
 		return nil, err
 	}
+	l.meter = NewMeter(sources, plan.Progress)
 	for name, position := range plan.Checkpoints {
 		if err := tx.SetCheckpoint(name, position); err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
@@ -22,6 +23,8 @@ type loader struct {
 	options input.Options
 	needs   []need
 	parser  *calendar.Parser
+	typings []*typing // by field
+	meter   *Meter
 	report  Report
 
 	// unread holds the current run's records that did not parse, and are not yet counted.
@@ -51,12 +54,18 @@ func newLoader(tx *ogham.Tx, plan Plan) (*loader, error) {
 			l.options.Required = append(l.options.Required, need.fields[0])
 		}
 	}
-	return l, nil
+	if plan.Time.Zone != "" {
+		l.options.Zone = zone
+	}
+	otherTimes, _ := calendar.NewParser("auto", zone) // a valid format
+	l.typings, err = typingsOf(plan, l.options.Fields, otherTimes)
+	return l, err
 }
 
 func (l *loader) load(ctx context.Context, file input.File) error {
 	summary, err := input.Read(ctx, file, l.plan.Format, l.options, func(rows *input.Rows) error {
 		l.unread = rows.Bad
+		defer l.meter.Count(rows)
 		if err := l.add(ctx, rows); err != nil {
 			return err
 		}
@@ -73,6 +82,7 @@ func (l *loader) load(ctx context.Context, file input.File) error {
 	if len(summary.Absent) > 0 {
 		l.report.Absent = append(l.report.Absent, Absence{file.Name, summary.Absent})
 	}
+	l.meter.NextSource()
 	l.report.Records += summary.Records
 	return l.tx.RecordContent(file.Name, summary.Digest[:])
 }
@@ -90,6 +100,8 @@ func (l *loader) add(ctx context.Context, rows *input.Rows) error {
 	switch {
 	case fault == nil:
 		return err
+	case errors.Is(err, errUnit):
+		return fault
 	case n == 1:
 		if err := l.skipUnread(fault.Line); err != nil {
 			return err
@@ -105,20 +117,52 @@ func (l *loader) add(ctx context.Context, rows *input.Rows) error {
 
 func (l *loader) write(ctx context.Context, fields *column.Batch) error {
 	times, err := l.readTimes(fields.Vectors[0])
-	if fault, ok := errors.AsType[*column.RowError](err); ok {
-		fault.Column = l.plan.Time.Field
+	if err == nil {
+		err = l.checkUnit(fields.Vectors[0], times)
 	}
 	if err != nil {
-		return err
+		return inField(err, l.plan.Time.Field)
 	}
 	l.events = column.Batch{Names: l.events.Names[:0], Vectors: l.events.Vectors[:0]}
 	l.events.Add(column.TimeName, times)
 	for i, name := range fields.Names {
+		v := fields.Vectors[i]
+		if l.typings[i] != nil {
+			if v, err = l.typings[i].apply(v); err != nil {
+				return inField(err, name)
+			}
+		}
 		if name != column.TimeName {
-			l.events.Add(name, fields.Vectors[i])
+			l.events.Add(name, v)
 		}
 	}
 	return l.tx.AddBatch(ctx, &l.events)
+}
+
+func inField(err error, name string) error {
+	if fault, ok := errors.AsType[*column.RowError](err); ok {
+		fault.Column = name
+	}
+	return err
+}
+
+var errUnit = errors.New("give the time's format (--time-format, timestampSpec.format): posix for seconds, yyyyMMdd for a date, or else millis")
+
+// checkUnit refuses numbers that no format calls milliseconds, and that are far likelier to be seconds
+// or dates than the first weeks of 1970.
+func (l *loader) checkUnit(field, times *column.Vector) error {
+	if format := strings.ToLower(l.plan.Time.Format); format != "" && format != "auto" && format != "iso" || field.Type.Kind == column.Time {
+		return nil
+	}
+	for row, ms := range times.Longs[:times.Len] {
+		if ms >= 5e9 || ms < 19000101 || ms < 5e8 && ms > 22001231 {
+			continue
+		}
+		if _, isNumber := column.ParseDouble(string(column.AppendText(nil, field.Value(row)))); isNumber {
+			return &column.RowError{Row: row, Err: fmt.Errorf("as milliseconds, %d is in early 1970: %w", ms, errUnit)}
+		}
+	}
+	return nil
 }
 
 func (l *loader) readTimes(field *column.Vector) (*column.Vector, error) {

@@ -1,21 +1,30 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/druid/spec"
 	"github.com/ogham/ogham/ingest"
+	"github.com/ogham/ogham/ingest/infer"
 )
 
 type ingestCommand struct {
 	storeArg
-	Files []string `arg:"" optional:"" name:"file" help:"Files to read in place of the spec's inputSource, plain or compressed. - is standard input."`
+	Files []string `arg:"" optional:"" name:"file" help:"CSV, TSV or JSON, plain or compressed, or Parquet. - is standard input."`
 
-	Spec         string            `required:"" placeholder:"SPEC.json" help:"A Druid ingestion task, or a bare dataSchema."`
+	Table  string `placeholder:"NAME" help:"The table, which is created if need be."`
+	Spec   string `placeholder:"SPEC.json" help:"A Druid ingestion task or a bare dataSchema, in place of the table's flags."`
+	DryRun bool   `help:"Print the plan as a spec, and ingest nothing."`
+
+	Rows    tableFlags `embed:"" group:"The table's rows"`
+	Reading fileFlags  `embed:"" group:"Reading the files"`
+
 	Append       bool              `xor:"mode" help:"Keep the rows that the table holds."`
 	Replace      bool              `xor:"mode" help:"Replace the partitions that are written or, with --interval, all of that time."`
 	Interval     []intervalFlag    `placeholder:"START/END" help:"Leave out the events of any other time. Stands in for the spec's intervals."`
@@ -27,48 +36,102 @@ type ingestCommand struct {
 }
 
 func (ingestCommand) Help() string {
-	return `Any fault leaves the store as it was. Unless the spec says appendToExisting, writing to a partition that holds rows needs --append or --replace.
+	return `What the flags leave out is taken from the table, if it exists, or inferred from the files, and is printed. Any fault leaves the store as it was. Writing to a partition that holds rows needs --append or --replace.
 
 Examples:
 
-	segtool ingest data --spec views.json monday.csv tuesday.csv.gz
+	segtool ingest data --table views --rollup hour --metric 'users=theta(uid)' monday.csv
+	segtool ingest data --table views --rename user=uid tuesday.parquet
 	segtool ingest data --spec views.json --replace --interval 2024-03-01/P1D - < fixed.jsonl`
 }
 
+func (cmd *ingestCommand) Validate() error {
+	switch {
+	case cmd.Spec == "" && cmd.Table == "":
+		return errors.New("give --table or --spec")
+	case cmd.Spec != "" && cmd.Rows.given():
+		return errors.New("a spec describes the table's rows, so the flags for them cannot be used with --spec")
+	case cmd.Spec == "" && cmd.Job != "":
+		return errors.New("the tasks of a job must agree on the table, so --job needs --spec: --dry-run prints one")
+	}
+	return nil
+}
+
 func (cmd *ingestCommand) Run(c *console) error {
-	plan, sources, err := cmd.fromSpec(c)
+	plan, sources, err := cmd.start(c)
 	if err != nil {
 		return err
 	}
+	bar := newProgressBar(c)
+	defer bar.clear()
 	return cmd.write(func(store *ogham.Store) error {
-		if cmd.Job != "" {
-			return withRemedy(stage(c, store, cmd.Job, plan, sources))
+		if cmd.Spec != "" {
+			return cmd.follow(c, store, bar, plan, sources)
 		}
-		report, err := ingest.Run(c.ctx, store, plan, sources...)
-		if err != nil {
-			return withRemedy(err)
-		}
-		printIngestion(c, plan.Table, report)
-		return nil
+		return ingest.Rereadable(c.ctx, sources, func(sources []ingest.Source) error {
+			request := cmd.Rows.request(plan)
+			request.Progress = bar.stage("Inferring")
+			result, err := infer.Plan(c.ctx, store, request, sources)
+			if bar.clear(); err != nil {
+				return err
+			}
+			noteInference(c, result)
+			return cmd.follow(c, store, bar, result.Plan, sources)
+		})
 	})
 }
 
-func (cmd *ingestCommand) fromSpec(c *console) (plan ingest.Plan, sources []ingest.Source, err error) {
+// start returns the plan as far as the spec and the flags give it.
+func (cmd *ingestCommand) start(c *console) (plan ingest.Plan, sources []ingest.Source, err error) {
 	if sources, err = cmd.sources(c); err != nil {
 		return plan, nil, err
 	}
-	name, text, err := c.readDocument(cmd.Spec, spec.MaxBytes)
-	if err != nil {
-		return plan, nil, err
+	parsed := &spec.Spec{Plan: ingest.Plan{Tx: ogham.TxOptions{Mode: ogham.RefuseOccupied}}, Replacing: ogham.Replace}
+	if cmd.Spec != "" {
+		name, text, err := c.readDocument(cmd.Spec, spec.MaxBytes)
+		if err != nil {
+			return plan, nil, err
+		}
+		if parsed, err = spec.Parse(text); err == nil && len(sources) == 0 {
+			sources, err = parsed.Sources()
+		}
+		if err != nil {
+			return plan, nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
-	parsed, err := spec.Parse(text)
-	if err == nil && len(sources) == 0 {
-		sources, err = parsed.Sources()
+	plan = cmd.adjust(parsed.Plan, parsed.Replacing)
+	err = cmd.Reading.apply(&plan)
+	return plan, sources, err
+}
+
+func (cmd *ingestCommand) follow(c *console, store *ogham.Store, bar *progressBar, plan ingest.Plan, sources []ingest.Source) error {
+	switch {
+	case cmd.DryRun:
+		return printSpec(c, plan, sources)
+	case cmd.Job != "":
+		return withRemedy(stage(c, store, cmd.Job, plan, sources))
 	}
-	if err != nil {
-		return plan, nil, fmt.Errorf("%s: %w", name, err)
+	plan.Progress = bar.stage("Ingesting")
+	report, err := ingest.Run(c.ctx, store, plan, sources...)
+	if bar.clear(); err != nil {
+		return withRemedy(err)
 	}
-	return cmd.adjust(parsed.Plan, parsed.Replacing), sources, nil
+	printIngestion(c, plan.Table, report)
+	return nil
+}
+
+func printSpec(c *console, plan ingest.Plan, sources []ingest.Source) error {
+	var files []string
+	if !slices.ContainsFunc(sources, func(source ingest.Source) bool { return source.Reader != nil }) {
+		for _, source := range sources {
+			files = append(files, source.Name)
+		}
+	}
+	text, err := spec.Write(plan, files)
+	if err == nil {
+		_, err = c.out.Write(text)
+	}
+	return err
 }
 
 func (cmd *ingestCommand) sources(c *console) ([]ingest.Source, error) {
@@ -97,6 +160,7 @@ func (cmd *ingestCommand) adjust(plan ingest.Plan, replacing ogham.Mode) ingest.
 	} else if cmd.MaxBadRows != nil {
 		plan.MaxBadRows = int64(*cmd.MaxBadRows)
 	}
+	plan.Table = cmp.Or(cmd.Table, plan.Table)
 	plan.Tx.AllowRepeats, plan.Checkpoints = cmd.AllowRepeats, cmd.Checkpoint
 	return plan
 }
@@ -110,7 +174,11 @@ func withRemedy(err error) error {
 		return fmt.Errorf("%w\nNothing was ingested. --allow-repeats ingests it again all the same", err)
 	}
 	if _, is := errors.AsType[*ingest.BadRowError](err); is {
-		return fmt.Errorf("%w\nNothing was ingested. --skip-bad-rows leaves such rows out, and counts them", err)
+		numbers := ""
+		if strings.Contains(err.Error(), "is not a number") {
+			numbers = ". --decimal reads numbers such as 1,234.5, and --null names a text that stands for null"
+		}
+		return fmt.Errorf("%w\nNothing was ingested. --skip-bad-rows leaves such rows out, and counts them%s", err, numbers)
 	}
 	return err
 }
@@ -118,6 +186,9 @@ func withRemedy(err error) error {
 func printIngestion(c *console, table string, r *ingest.Report) {
 	c.printf("Ingested %s into %s: %s in %s, %s.", counted(r.Events, "event"), label(table),
 		counted(r.Rows, "row"), counted(len(r.Segments), "segment"), byteSize(r.Bytes))
+	if r.Rows > 0 && r.Events > r.Rows {
+		c.printf("Rollup ratio: %.2f events a row.", float64(r.Events)/float64(r.Rows))
+	}
 	if r.Skipped > 0 {
 		c.printf("Left out %s, by the filter or the intervals.", counted(r.Skipped, "event"))
 	}

@@ -3,6 +3,8 @@ package spec
 import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/internal/jsondoc"
+	"github.com/ogham/ogham/druid/internal/lower"
+	"github.com/ogham/ogham/ingest"
 	"github.com/ogham/ogham/query"
 )
 
@@ -24,4 +26,25 @@ func extendMetric(metric query.Expr, v *jsondoc.Value) query.Expr {
 		metric = metric.Typed(valueKinds[v.Get("valueType").Choice("string", "bool", "time")])
 	}
 	return metric
+}
+
+func readMetric(scope lower.Scope, v *jsondoc.Value) query.Expr {
+	if isOwn(v) {
+		return readOwn(v).As(v.Get("name").Text())
+	}
+	return extendMetric(scope.Metric(v), v)
+}
+
+var fieldKinds = map[string]column.Kind{"long": column.Long, "double": column.Double, "time": column.Time}
+
+func (d dataSchema) readFieldTypes(schema *jsondoc.Value) {
+	if mark := schema.Get("decimalMark"); mark.IsSet() {
+		d.Decimal = ingest.DecimalMark(mark.Choice(string(ingest.DecimalPoint), string(ingest.DecimalComma)))
+	}
+	for _, field := range schema.Get("fieldTypes").Members() {
+		if d.Types == nil {
+			d.Types = map[string]column.Kind{}
+		}
+		d.Types[field.Name()] = fieldKinds[field.Choice("long", "double", "time")]
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/ogham/ogham/input"
 )
 
-var formatKinds = map[string]input.Kind{"csv": input.CSV, "tsv": input.TSV, "json": input.JSON, "parquet": input.Parquet}
+var formatKinds = map[string]input.Kind{"csv": input.CSV, "tsv": input.TSV, "json": input.JSON, "parquet": input.Parquet, "auto": input.Auto}
 
 // ParseFormat reads a lone inputFormat, as SQL's EXTERN has it, into the plan. An error is an *Error.
 func (s *Spec) ParseFormat(text []byte) error {
@@ -24,9 +24,18 @@ func (s *Spec) ParseFormat(text []byte) error {
 func readFormat(v, typeName *jsondoc.Value) (format input.Format) {
 	format.Kind, _ = lower.Pick(typeName, "input format", formatKinds,
 		"orc", "avro_ocf", "avro_stream", "protobuf", "kafka", "kinesis", "regex", "lines", "javascript")
+	format.Nulls = v.Get("nulls").Texts()
+	for _, rename := range v.Get("renames").Members() {
+		if format.Renames == nil {
+			format.Renames = map[string]string{}
+		}
+		format.Renames[rename.Name()] = rename.Text()
+	}
+	if format.Kind != input.CSV && format.Kind != input.TSV {
+		format.Paths = readPaths(v.Get("flattenSpec"))
+	}
 	if format.Kind == input.Parquet {
 		v.Accept("binaryAsString")
-		format.Paths = readPaths(v.Get("flattenSpec"))
 		return format
 	}
 	if format.Kind == input.JSON {
@@ -36,12 +45,9 @@ func readFormat(v, typeName *jsondoc.Value) (format input.Format) {
 				feature.Failf("is not supported: the input must be standard JSON")
 			}
 		}
-		format.Paths = readPaths(v.Get("flattenSpec"))
 		return format
 	}
-	if format.Kind == input.TSV {
-		format.Delimiter = v.Get("delimiter").TextOr("")
-	}
+	format.Delimiter = v.Get("delimiter").TextOr("")
 	format.ListDelimiter = v.Get("listDelimiter").TextOr("")
 	if skip := v.Get("skipHeaderRows"); skip.IsSet() {
 		format.SkipLines = skip.IntIn(0, math.MaxInt32)

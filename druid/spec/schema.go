@@ -34,6 +34,7 @@ func (s *Spec) readDataSchema(v *jsondoc.Value) {
 		rows = d.readParser(v, parser)
 	}
 	d.Schema.Hashing = readHashing(v.Get("hashing"))
+	d.readFieldTypes(v)
 	d.readTime(rows.Get("timestampSpec"))
 	d.readGranularities(v.Get("granularitySpec"))
 	if v.Err() == nil {
@@ -43,7 +44,7 @@ func (s *Spec) readDataSchema(v *jsondoc.Value) {
 	scope := d.readTransforms(v.Get("transformSpec"))
 	d.readDimensions(rows.Get("dimensionsSpec"))
 	for _, item := range limited(v.Get("metricsSpec")) {
-		metric := extendMetric(scope.Metric(item), item)
+		metric := readMetric(scope, item)
 		d.claim(metric.Name(), item)
 		d.Schema.Metrics = append(d.Schema.Metrics, metric)
 	}
@@ -118,6 +119,9 @@ func (d dataSchema) readTime(v *jsondoc.Value) {
 	}
 	_, err := calendar.NewParser(d.Time.Format, nil)
 	format.Check(err)
+	d.Time.Zone = v.Get("timeZone").TextOr("")
+	_, err = calendar.LoadZone(d.Time.Zone)
+	v.Get("timeZone").Check(err)
 	if missing := v.Get("missingValue"); missing.IsSet() {
 		d.Time.Default = new(lower.Instant(missing))
 	}
@@ -138,17 +142,19 @@ func (d dataSchema) readGranularities(v *jsondoc.Value) {
 	}
 	d.Schema.KeepRows = !v.Get("rollup").BoolOr(true)
 	if intervals := v.Get("intervals"); intervals.IsSet() {
-		d.readIntervals(intervals)
+		d.readIntervals(intervals, v.Get("widenIntervals").BoolOr(true))
 	}
 }
 
-// readIntervals widens each to whole partitions, as Druid does.
-func (d dataSchema) readIntervals(v *jsondoc.Value) {
+// readIntervals widens each to whole partitions, as Druid does, unless told not to.
+func (d dataSchema) readIntervals(v *jsondoc.Value, widen bool) {
 	partitions, err := calendar.Compile(d.Schema.Partition)
 	v.Check(err)
 	for _, interval := range lower.Intervals(v) {
 		if interval.IsEmpty() {
 			v.Failf("an interval's end must follow its start")
+		} else if !widen {
+			d.Tx.Intervals = append(d.Tx.Intervals, interval)
 		} else if err == nil {
 			d.Tx.Intervals = append(d.Tx.Intervals, query.Interval{Start: partitions.Floor(interval.Start), End: partitions.Next(interval.End - 1)})
 		}

@@ -10,14 +10,15 @@ import (
 
 // readTransforms lowers a transformSpec, and returns the scope of the rows that come out of it.
 func (d dataSchema) readTransforms(v *jsondoc.Value) lower.Scope {
-	raw := lower.Input(column.Mixed)
-	if d.Format.Kind == input.CSV || d.Format.Kind == input.TSV {
-		raw = lower.Input(column.String)
-	}
+	raw := d.fieldScope()
 	terms := map[string]lower.Term{}
-	var transforms []query.Expr
+	var transforms, own []query.Expr
 	for _, item := range limited(v.Get("transforms")) {
-		item.Get("type").Choice("expression")
+		if item.Get("type").Choice("expression", ownType) == ownType {
+			name := item.Get("name").Text()
+			own, terms[name] = append(own, readOwn(item).As(name)), lower.Input(column.Mixed)(name)
+			continue
+		}
 		name, term := item.Get("name").Text(), raw.Expression(item.Get("expression")).Value()
 		if _, taken := terms[name]; taken || name == "" {
 			item.Get("name").Failf("must be a name that no earlier transform has")
@@ -29,7 +30,7 @@ func (d dataSchema) readTransforms(v *jsondoc.Value) lower.Scope {
 		terms[name] = lower.Term{Expr: query.Col(name), Type: term.Type}
 	}
 	if v.Err() == nil && v.Check(query.Call("transforms", transforms...).Check()) {
-		d.Schema.Derived = simultaneously(transforms)
+		d.Schema.Derived = append(simultaneously(transforms), own...)
 	}
 	scope := lower.Scope(func(name string) lower.Term {
 		if term, transformed := terms[name]; transformed {
@@ -37,8 +38,26 @@ func (d dataSchema) readTransforms(v *jsondoc.Value) lower.Scope {
 		}
 		return raw(name)
 	})
-	d.Schema.Filter = scope.OptionalFilter(v.Get("filter"))
+	if filter := v.Get("filter"); isOwn(filter) {
+		d.Schema.Filter = readOwn(filter)
+	} else {
+		d.Schema.Filter = scope.OptionalFilter(filter)
+	}
 	return scope
+}
+
+// fieldScope is that of the raw fields.
+func (d dataSchema) fieldScope() lower.Scope {
+	kind := column.Mixed
+	if d.Format.Kind == input.CSV || d.Format.Kind == input.TSV {
+		kind = column.String
+	}
+	return func(name string) lower.Term {
+		if d.Types[name] != column.Null {
+			return lower.Input(column.Mixed)(name) // a field that is also stored as text stays text
+		}
+		return lower.Input(kind)(name)
+	}
 }
 
 // simultaneously makes derived columns of transforms. Each of Druid's transforms reads the raw row,
