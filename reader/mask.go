@@ -2,7 +2,6 @@ package reader
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/kernel"
@@ -28,9 +27,7 @@ func (m *mask) cover(from, to int) {
 // fill makes m every row of a range.
 func (m *mask) fill(from, to int) {
 	m.cover(from, to)
-	for i := range m.words {
-		m.words[i] = ^uint64(0)
-	}
+	kernel.Fill(m.words, ^uint64(0))
 	m.trim()
 }
 
@@ -57,14 +54,16 @@ func (m *mask) trim() {
 
 // and and andNot take a mask whose range covers m's.
 func (m *mask) and(other *mask) {
-	for i, word := range other.wordsUnder(m) {
-		m.words[i] &= word
+	words := m.words
+	for i, word := range other.wordsUnder(m)[:len(words)] {
+		words[i] &= word
 	}
 }
 
 func (m *mask) andNot(other *mask) {
-	for i, word := range other.wordsUnder(m) {
-		m.words[i] &^= word
+	words := m.words
+	for i, word := range other.wordsUnder(m)[:len(words)] {
+		words[i] &^= word
 	}
 }
 
@@ -72,9 +71,7 @@ func (m *mask) wordsUnder(inner *mask) []uint64 {
 	return m.words[(inner.base()-m.base())/64:][:len(inner.words)]
 }
 
-func (m *mask) isEmpty() bool {
-	return !slices.ContainsFunc(m.words, func(word uint64) bool { return word != 0 })
-}
+func (m *mask) isEmpty() bool { return m.first(m.from) == m.to }
 
 func (m *mask) count() int {
 	n := 0
@@ -108,9 +105,20 @@ func (m *mask) moveRange(into *mask, from, to int) {
 // next returns the first row at or after this one that m holds or, with flip all ones, lacks.
 // It returns limit when there is none below it.
 func (m *mask) next(row, limit int, flip uint64) int {
-	for ; row < limit; row = row&^63 + 64 {
-		if word := (m.words[(row-m.base())>>6] ^ flip) >> (row & 63); word != 0 {
-			return min(limit, row+bits.TrailingZeros64(word))
+	if row >= limit {
+		return limit
+	}
+	words := m.words[(row-m.base())>>6 : (limit-m.base()+63)>>6]
+	if word := (words[0] ^ flip) >> (row & 63); word != 0 {
+		return min(limit, row+bits.TrailingZeros64(word))
+	}
+	i := 1
+	for i+4 <= len(words) && (words[i]^flip)|(words[i+1]^flip)|(words[i+2]^flip)|(words[i+3]^flip) == 0 {
+		i += 4
+	}
+	for ; i < len(words); i++ {
+		if words[i] != flip {
+			return min(limit, row&^63+64*i+bits.TrailingZeros64(words[i]^flip))
 		}
 	}
 	return limit

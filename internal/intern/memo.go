@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/kernel"
 )
 
 // Memo remembers the id of each code of a stable dictionary, so that a value is hashed once a segment.
@@ -32,10 +33,13 @@ func (m *Memo) Recall(dst []uint32, v *column.Vector) ([]uint32, bool) {
 	had := len(m.known)
 	m.known = slices.Grow(m.known, v.Dict.Len()-had)[:v.Dict.Len()]
 	Forget(m.known[had:])
+	if v.Nulls == nil {
+		// Only Missing has the top bit set.
+		return ids, kernel.Gather(ids, m.known, v.Codes[:len(ids)])>>31 == 0
+	}
 	all := true
 	for i := range ids {
-		ids[i] = m.known[v.Codes[i]]
-		if v.Nulls != nil && v.Nulls[i] {
+		if ids[i] = m.known[v.Codes[i]]; v.Nulls[i] {
 			ids[i] = NullID
 		}
 		all = all && ids[i] != Missing

@@ -54,6 +54,7 @@ type distinct struct {
 	memo   intern.Memo
 	pairs  intern.Tuples
 	groups int
+	seen   pairFilter
 
 	valueIDs, groupIDs, pairIDs []uint32
 	// lists and starts hold the value ids by group, once Emit has sorted the pairs.
@@ -70,16 +71,17 @@ func (a *distinct) Add(groups aggregate.Groups, states *column.Vector) error {
 		a.memo.Learn(ids, states)
 	}
 	a.groups, a.groupIDs = max(a.groups, groups.Count), a.groupIDs[:0]
-	for i, id := range ids {
-		if id != intern.NullID {
-			ids[len(a.groupIDs)] = id
+	a.seen.cover(a.groups, a.values.Len())
+	for i := a.seen.nextNew(groups, ids, 0); i < len(ids); i = a.seen.nextNew(groups, ids, i+1) {
+		if ids[i] != intern.NullID {
+			ids[len(a.groupIDs)] = ids[i]
 			a.groupIDs = append(a.groupIDs, groups.Of(i))
 		}
 	}
 	a.pairIDs = column.Resize(a.pairIDs, len(a.groupIDs))
 	intern.Forget(a.pairIDs)
 	a.pairs.Add(a.pairIDs, [][]uint32{a.groupIDs, ids})
-	return a.share.Hold(a.values.Bytes() + a.pairs.Bytes() + 8*a.pairs.Len() + 4*a.groups)
+	return a.share.Hold(a.values.Bytes() + a.pairs.Bytes() + 8*a.pairs.Len() + 4*a.groups + 8*cap(a.seen.words))
 }
 
 func (a *distinct) Absorb(other aggregate.Accumulator) error {

@@ -114,3 +114,30 @@ func TestSumsOfRunsEqualExactSums(t *testing.T) {
 		}
 	}
 }
+
+// The values grow in number from batch to batch, past what the filter of pairs can cover.
+func TestDistinctCountsEqualAMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	a, err := defineDistinct(aggregate.Call{Args: []column.Field{{Name: "x", Type: column.Type{Kind: column.Long}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	accumulator, seen, want := a.NewAccumulator(aggregate.Resources{Budget: &memory.Budget{}}), map[[2]int64]bool{}, make([]int64, 1100)
+	for groups := 1; groups < len(want); groups += 1 + groups/4 {
+		ids, values := make([]uint32, 3000), make([]int64, 3000)
+		for i := range ids {
+			ids[i], values[i] = uint32(random.IntN(groups)), random.Int64N(int64(1+random.IntN(100*groups)))
+			if pair := [2]int64{int64(ids[i]), values[i]}; !seen[pair] {
+				seen[pair] = true
+				want[ids[i]]++
+			}
+		}
+		if err := accumulator.Add(aggregate.Groups{IDs: ids, Count: groups}, column.Longs(values...)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	states, err := accumulator.Emit(column.Sequence(nil, len(want)))
+	if err != nil || !reflect.DeepEqual(a.Finish(states).Longs, want) || accumulator.(*distinct).seen.words != nil {
+		t.Errorf("the counts differ, or the filter was never outgrown: %v", err)
+	}
+}

@@ -65,28 +65,13 @@ func (s *longSum) addAll(values []int64, ones bool) {
 		s.add(int64(len(values)))
 		return
 	}
-	if total, small := sumIfSmall(values); small {
+	if total, small := kernel.SumIfSmall(values); small {
 		s.add(total)
 		return
 	}
 	for _, value := range values {
 		s.add(value)
 	}
-}
-
-// sumIfSmall adds values with no test of each for overflow, and reports whether none could have.
-func sumIfSmall(values []int64) (total int64, small bool) {
-	const bias = 1 << 39 // with fewer than 2^23 values, each within this of zero
-	var other, bits int64
-	n := len(values)
-	for ; len(values) >= 2; values = values[2:] {
-		a, b := values[0]+bias, values[1]+bias
-		total, other, bits = total+a, other+b, bits|a|b
-	}
-	for _, value := range values {
-		total, bits = total+value+bias, bits|(value+bias)
-	}
-	return total + other - int64(n)*bias, n < 1<<23 && uint64(bits) < 2*bias
 }
 
 func (s *longSum) merge(other longSum) {
