@@ -120,12 +120,14 @@ func (d *Dump) Spec() []byte { return slices.Clone(d.spec) }
 // batches yields a vector for each of the dump's columns.
 func (d *Dump) batches(ctx context.Context, yield func(*column.Batch) error) error {
 	return d.source.scan(ctx, d.query, func(stored *column.Batch) error {
+		if d.options.Restore != "" {
+			if err := checkRestorable(stored, d.options.Restore); err != nil {
+				return err
+			}
+		}
 		batch := new(column.Batch)
 		for i, v := range stored.Vectors {
 			name := stored.Names[i]
-			if err := checkText(v, d.options.Restore); err != nil {
-				return fmt.Errorf("column %q %w", name, err)
-			}
 			if batch.Add(name, v); d.stamps[name] != "" {
 				batch.Add(d.stamps[name], stampsOf(v))
 			}

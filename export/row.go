@@ -4,10 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"iter"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
@@ -108,35 +105,4 @@ func portable(v *column.Vector, row int) ([]byte, error) {
 		return nil, err
 	}
 	return sketch.(ogham.Sketch).MarshalBinary()
-}
-
-// checkText completes a sentence about a column whose text a format would not give back.
-func checkText(v *column.Vector, format Format) error {
-	if v.Type.Kind != column.String || format == "" {
-		return nil
-	}
-	const instead = "JSON lines and Parquet keep it"
-	for row := range v.Len {
-		from, to := v.Span(row)
-		for at := from; at < to; at++ {
-			null, text, inList := v.IsNull(at), "", to-from > 1
-			if !null {
-				text = v.Text(at)
-			}
-			switch {
-			case !utf8.ValidString(text):
-				return fmt.Errorf("holds %.80q, which is not UTF-8 and so cannot be ingested", text)
-			case format != CSV:
-			case null && inList:
-				return errors.New("holds a null within a list, which CSV would give back as the empty string: " + instead)
-			case !null && text == "" && !inList:
-				return errors.New("holds the empty string, which CSV would give back as null: " + instead)
-			case strings.Contains(text, "\r\n"):
-				return fmt.Errorf("holds %.80q, which CSV would give back without its carriage return: %s", text, instead)
-			case strings.Contains(text, listDelimiter):
-				return fmt.Errorf("holds %.80q, which CSV would give back as a list: %s", text, instead)
-			}
-		}
-	}
-	return nil
 }

@@ -88,7 +88,7 @@ func Role(name, aggregator string) string {
 	return cmp.Or(aggregator, dimensionRole)
 }
 
-// encodings names a column's encoding by the section, or failing that the section's own encoding, that marks it.
+// encodings names a column's encoding by what marks it: a section's own encoding, or else its name.
 var encodings = map[string]string{
 	"run ends": "runs", "plain strings": "dictionary", "compressed strings": "compressed dictionary",
 	"ranks": "hash dictionary", "entries": "flat entries",
@@ -99,9 +99,10 @@ func (c *Column) readLayout(layout []segment.Extent) {
 		if e.Column != c.Name {
 			continue
 		}
-		if e.Section == "bitmaps" || e.Section == "bitmap offsets" {
+		switch e.Section {
+		case "bitmaps", "bitmap offsets":
 			c.BitmapBytes += e.Length
-		} else if e.Section == "values" {
+		case "values":
 			c.Encoding = cmp.Or(c.Encoding, e.Encoding)
 		}
 		c.Encoding = cmp.Or(encodings[e.Encoding], encodings[e.Section], c.Encoding)
