@@ -57,7 +57,7 @@ func nests(fine, coarse query.Granularity, span query.Interval) bool {
 	if errors.Join(smallErr, largeErr, calendar.CheckFit(coarse, fine, span)) != nil {
 		return false
 	}
-	// CheckFit follows zones and origins. Without them the edges repeat, and the first few vouch for the rest.
+	// CheckFit passes a finer bucket, and looks only inside the span. The first few edges settle both.
 	edge := large.Floor(span.Start)
 	for range 1000 {
 		if edge > query.AllTime.Start && small.Floor(edge) != edge {

@@ -162,7 +162,9 @@ func TestCheckFit(t *testing.T) {
 		span            query.Interval
 		want            string
 	}{
-		{query.Month, query.Week, year, ""},
+		{query.Month, query.Week, year, "a rollup of P1D would fit"},
+		{query.Minutes(20), query.Minutes(15), year, "a rollup of PT1M would fit"},
+		{query.Month, query.Day, year, ""},
 		{query.Hour.In("Asia/Kolkata"), query.Day, year, ""},
 		{query.Day.In("America/Los_Angeles"), query.Hour, query.AllTime, "would fit"}, // local mean time, before 1883
 		{query.Day.In("America/Los_Angeles"), query.Hour, year, ""},

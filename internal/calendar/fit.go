@@ -2,17 +2,16 @@ package calendar
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/ogham/ogham/query"
 )
 
 // usualRollups are those that CheckFit suggests, coarsest first.
-var usualRollups = []query.Granularity{query.Hour, query.Minutes(30), query.Minutes(15), query.Minute, query.Second}
+var usualRollups = []query.Granularity{query.Day, query.Hour, query.Minutes(30), query.Minutes(15), query.Minute, query.Second}
 
-// CheckFit refuses buckets whose zone or origin would misdate rolled-up rows. A stored row stands
+// CheckFit refuses buckets that would misdate rolled-up rows. A stored row stands
 // for its whole rollup bucket, so no edge may fall inside one. The rows' stored times lie in span.
-// Buckets finer than the rollup pass, and so does any pair with no zone and no origin.
+// Buckets finer than the rollup pass: they show each row at its stored time.
 func CheckFit(buckets, rollup query.Granularity, span query.Interval) error {
 	asked, err := Compile(buckets)
 	if err != nil {
@@ -23,8 +22,7 @@ func CheckFit(buckets, rollup query.Granularity, span query.Interval) error {
 		return err
 	}
 	span = span.Intersect(query.AllTime)
-	placed := buckets.HasOrigin || rollup.HasOrigin || asked.zone != time.UTC || stored.zone != time.UTC
-	if !placed || span.IsEmpty() || asked.layout == whole || stored.layout == whole || asked.period.length() < stored.period.length() {
+	if span.IsEmpty() || asked.layout == whole || stored.layout == whole || asked.period.length() < stored.period.length() {
 		return nil
 	}
 	span.End = stored.Next(span.End - 1) // the last row's events run on to there
