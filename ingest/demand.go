@@ -56,6 +56,19 @@ func Demands(schema ogham.Schema) map[string]Demand {
 	return d
 }
 
+// IDs returns the columns that a schema's sketches hash as they are.
+func IDs(schema ogham.Schema) (names []string) {
+	for _, metric := range schema.Metrics {
+		for i, arg := range metric.Args {
+			_, typed := metric.Options["type"]
+			if name, bare := arg.Column(); bare && !typed && argumentDemand(metric, i) == Anything && metric.Op != "first" && metric.Op != "last" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 func demandOf(kind any) Demand {
 	switch kind {
 	case "long":

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ogham/ogham"
@@ -95,7 +96,7 @@ func (l *loader) add(ctx context.Context, rows *input.Rows) error {
 	if n == 0 {
 		return nil
 	}
-	err := l.write(ctx, rows.Batch)
+	err := l.write(ctx, rows)
 	fault := rows.Locate(err)
 	switch {
 	case fault == nil:
@@ -115,7 +116,8 @@ func (l *loader) add(ctx context.Context, rows *input.Rows) error {
 	return l.add(ctx, rows.Pick(all[n/2:]))
 }
 
-func (l *loader) write(ctx context.Context, fields *column.Batch) error {
+func (l *loader) write(ctx context.Context, rows *input.Rows) error {
+	fields := rows.Batch
 	times, err := l.readTimes(fields.Vectors[0])
 	if err == nil {
 		err = l.checkUnit(fields.Vectors[0], times)
@@ -128,7 +130,7 @@ func (l *loader) write(ctx context.Context, fields *column.Batch) error {
 	for i, name := range fields.Names {
 		v := fields.Vectors[i]
 		if l.typings[i] != nil {
-			if v, err = l.typings[i].apply(v); err != nil {
+			if v, err = l.typings[i].apply(v, slices.Contains(rows.Decimals, name)); err != nil {
 				return inField(err, name)
 			}
 		}

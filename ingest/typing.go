@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/calendar"
 	"github.com/ogham/ogham/query"
@@ -20,7 +21,8 @@ type typing struct {
 	times *calendar.Parser
 	// checkOnly keeps the field as it came, because a column stores or hashes its text.
 	checkOnly bool
-	isKey     bool
+	// isKey says that it is a dimension, and isID that a sketch hashes the digits of the long.
+	isKey, isID bool
 
 	plain, converted column.Buffer
 }
@@ -39,28 +41,33 @@ func typingsOf(plan Plan, fields []string, times *calendar.Parser) ([]*typing, e
 		if t.kind == column.Null && (t.mark == PlainNumbers || demands[name] == Anything || demands[name] == Timestamp) {
 			continue
 		}
-		for _, d := range plan.Schema.Dimensions {
-			if d.Name == name && !slices.ContainsFunc(plan.Schema.Derived, func(e query.Expr) bool { return e.Name() == name }) {
-				t.isKey, t.checkOnly = true, d.Kind == column.String
-			}
-		}
-		for _, metric := range plan.Schema.Metrics {
-			_, plainNumber := metric.Options["type"]
-			if !plainNumber && metric.Op != "quantiles" && len(metric.Args) > 0 && metric.Args[0].Name() == name {
-				t.checkOnly = true
-			}
-		}
+		t.findUses(name, plan.Schema)
 		typings[i] = t
 	}
 	return typings, nil
 }
 
-func (t *typing) apply(v *column.Vector) (*column.Vector, error) {
+func (t *typing) findUses(name string, schema ogham.Schema) {
+	if slices.ContainsFunc(schema.Derived, func(e query.Expr) bool { return e.Name() == name }) {
+		return // the columns read what hides the field
+	}
+	for _, d := range schema.Dimensions {
+		if d.Name == name {
+			t.isKey, t.checkOnly = true, d.Kind == column.String
+		}
+	}
+	if slices.Contains(IDs(schema), name) {
+		t.isID = t.kind == column.Long && schema.Hashing == column.HashText
+		t.checkOnly = t.checkOnly || !t.isID
+	}
+}
+
+func (t *typing) apply(v *column.Vector, isPlain bool) (*column.Vector, error) {
 	if t.kind == column.Time {
 		return t.times.Column(&t.converted, v, true)
 	}
 	out, err := v, error(nil)
-	if t.mark != PlainNumbers && !t.checkOnly {
+	if t.mark != PlainNumbers && !isPlain && !t.checkOnly {
 		if out, err = t.withoutSeparators(v); err != nil {
 			return nil, err
 		}
@@ -103,11 +110,11 @@ func (t *typing) withoutSeparators(v *column.Vector) (*column.Vector, error) {
 
 // checkExact finds a fraction on its way to a long, or a long id on its way to a double.
 func (t *typing) checkExact(v *column.Vector) error {
-	if kind := v.Type.Kind; kind == t.kind || kind == column.Null {
+	if kind := v.Type.Kind; kind == t.kind || kind == column.Null || kind.Real() && t.kind.Real() {
 		return nil
 	}
 	for row := range v.Len {
-		if v.Offsets == nil && (v.Type.Kind == column.String && isShortInteger(v.Text(row)) || v.IsNull(row) || isSmallWhole(v, row)) {
+		if v.Offsets == nil && (v.IsNull(row) || v.Type.Kind == column.String && t.isSafe(v.Text(row)) || isSmallWhole(v, row)) {
 			continue
 		}
 		values, isList := v.Value(row).([]any)
@@ -123,14 +130,22 @@ func (t *typing) checkExact(v *column.Vector) error {
 	return nil
 }
 
-// isShortInteger reports whether both a long and a double hold the text exactly.
-func isShortInteger(text string) bool {
+// isSafe takes the usual text quickly.
+func (t *typing) isSafe(text string) bool {
+	if t.kind == column.Double {
+		return len(text) <= 15 && !isPadded(text)
+	}
 	for i := range len(text) {
 		if text[i]-'0' > 9 && text[i] != '-' {
 			return false
 		}
 	}
-	return len(text) <= 15
+	return !isPadded(text)
+}
+
+// isPadded reports whether a number's text has a start that its value lacks, as 007 and +353 have.
+func isPadded(text string) bool {
+	return len(text) > 1 && (text[0] == '+' || text[0] == '0' && text[1] != '.')
 }
 
 func (t *typing) loss(text string) error {
@@ -139,6 +154,8 @@ func (t *typing) loss(text string) error {
 	case !isNumber:
 	case t.kind == column.Long && x != math.Trunc(x):
 		return fmt.Errorf("%.80s is not a whole number, and a long would lose its fraction: store it as a double", text)
+	case (t.isID || t.isKey && !t.checkOnly) && isPadded(text):
+		return fmt.Errorf("%.80s would be altered by storing it as a %s: store it as a string", text, t.kind)
 	case t.kind == column.Double && len(text) > 15 && strings.Trim(text, "-0123456789") == "" && strconv.FormatFloat(x, 'f', 0, 64) != text:
 		return fmt.Errorf("a double would round %.80s: store it as a long or a string", text)
 	}

@@ -92,6 +92,8 @@ func (p *delimitedParser) parseRecords(chunk []byte, has traits, line int64, row
 		case p.blank(chunk):
 		case len(p.fields) > len(p.file.names):
 			rows.reject(line, "", p.tooWide())
+		case len(p.fields) < len(p.file.names) && len(p.delimiter) == 2 && p.delimiter[1] == ' ':
+			rows.reject(line, "", fmt.Errorf("the row's fields are not all parted by %q, as the first rows' are: give the delimiter without its space", p.delimiter))
 		case has.invalid && !utf8.Valid(chunk[at:next]):
 			invalid := slices.IndexFunc(p.fields, func(f span) bool { return !utf8.Valid(chunk[f.from:f.to]) })
 			rows.reject(line, p.nameAt(invalid), errNotUTF8)

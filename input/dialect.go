@@ -43,6 +43,15 @@ func findHeader(start []byte, format Format, expected []string) (Format, int) {
 		if at, score := o.header(names); slices.Compare(score, top) > 0 {
 			best, offset, top = o.format, o.offsets[at], score
 		}
+		if len(delimiters) == 1 || !bytes.Contains(start[:firstLine(start)], []byte(delimiter+" ")) {
+			continue
+		}
+		// A space after every delimiter, in the header and in each row, is part of the delimiter.
+		format.Delimiter += " "
+		o = readOpening(start, format.withDelimiters())
+		if at, score := o.header(names); slices.Compare(score, top) >= 0 && o.isRegular(at) {
+			best, offset, top = o.format, o.offsets[at], score
+		}
 	}
 	return best, offset
 }
@@ -113,6 +122,12 @@ func (o opening) spans(i int) bool {
 		}
 	}
 	return own > 0 && 2*longer < max(len(o.records)-i-1, 1)
+}
+
+// isRegular reports whether rows follow a header, and all are as wide as it.
+func (o opening) isRegular(header int) bool {
+	rest := len(o.records) - header
+	return rest > 1 && len(o.records[header]) > 1 && o.countOfWidth(header) == rest
 }
 
 // countOfWidth counts the records from one on that have as many cells as it has.

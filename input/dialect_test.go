@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -12,6 +13,7 @@ func TestHeaderAndDelimiterAreFound(t *testing.T) {
 		"semicolons":        "a;b;c\n1;x;\n2;y;z\n",
 		"quoted semicolons": "\"a\";\"b\";\"c\"\n\"1\";\"x\";\"\"\n\"2\";\"y\";\"z\"\n",
 		"quoted tabs":       "\"a\"\t\"b\"\t\"c\"\n\"1\"\t\"x\"\t\"\"\n\"2\"\t\"y\"\t\"z\"\n",
+		"spaces after":      "a, b, c\n1, \"x\", \n2, y, z\n",
 		"bars":              "a|b|c\n1|x|\n2|y|z\n",
 		"title":             "Sales, by day\n\na,b,c\n1,x,u\n2,y,z\n",
 		"title of one name": "A\na,b,c\n1,x,\n2,y,z\n",
@@ -38,6 +40,13 @@ func TestAnEventIsNeverTakenForTheHeader(t *testing.T) {
 	layout, err := Describe(t.Context(), named("f", "a,b,\n2024-03-01,x,p\n2024-03-02,y,q\n"), Format{}, nil)
 	if layout.HeaderLine != 1 || err != nil {
 		t.Errorf("header on line %d, %v", layout.HeaderLine, err)
+	}
+}
+
+func TestARowWithoutTheUsualSpacesIsBad(t *testing.T) {
+	got := readAll(named("f", "a, b\n"+strings.Repeat("1, x\n", recordsToSearch)+"2,y\n"), Format{}, Options{Fields: []string{"a"}})
+	if len(got.rows) != recordsToSearch || len(got.bad) != 1 {
+		t.Errorf("%d rows, and the bad ones %q", len(got.rows), got.bad)
 	}
 }
 

@@ -30,8 +30,6 @@ type Field struct {
 	Unstorable error
 	// Null says that no JSON record gives it a value.
 	Null bool
-	// Decimal says that its text is that of Parquet's decimals.
-	Decimal bool
 }
 
 // worth ranks what different records of JSON say of one field.

@@ -47,6 +47,9 @@ func newDelimited(w *window, format Format, o Options) (*delimited, error) {
 	if fault.Err != nil {
 		return nil, fault
 	}
+	if w.ended && len(bytes.TrimSpace(w.data)) == 0 {
+		return d, nil // a file without rows lacks nothing
+	}
 	for i, name := range o.Fields {
 		if d.positions[i] < 0 && slices.Contains(o.Required, name) {
 			fault.Field, fault.Err = name, d.explainAbsence(first)

@@ -58,6 +58,8 @@ type Rows struct {
 	Bad []*Error
 	// Offset is about how many of the file's bytes have been read.
 	Offset int64
+	// Decimals names the fields whose text is that of Parquet's decimals, and so has a decimal point.
+	Decimals []string
 
 	file string
 }
@@ -77,7 +79,7 @@ func (r *Rows) Pick(rows []uint32) *Rows {
 	for i, row := range rows {
 		lines[i] = r.Lines[row]
 	}
-	return &Rows{Batch: r.Batch.Pick(rows), Lines: lines, file: r.file}
+	return &Rows{Batch: r.Batch.Pick(rows), Lines: lines, Decimals: r.Decimals, file: r.file}
 }
 
 func (r *Rows) reject(line int64, field string, err error) {

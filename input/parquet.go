@@ -67,7 +67,7 @@ func sectionOf(stream io.Reader) *io.SectionReader {
 
 func (f *parquetFile) fields() (fields []Field) {
 	for _, c := range f.Columns {
-		field := Field{Name: f.format.renamed(c.Name()), Decimal: c.IsDecimal(), Unstorable: c.Unreadable}
+		field := Field{Name: f.format.renamed(c.Name()), Unstorable: c.Unreadable}
 		if len(c.Path) > 1 {
 			field.Path = keyPath(c.Path)
 		}
@@ -141,6 +141,11 @@ func (f *parquetFile) read(ctx context.Context, o Options, yield func(*Rows) err
 	var null column.Vector
 	var stopped error
 	rows := Rows{Batch: &column.Batch{Names: o.Fields, Vectors: slices.Repeat([]*column.Vector{&null}, len(o.Fields))}, file: f.name}
+	for i, w := range wanted {
+		if w.IsDecimal() {
+			rows.Decimals = append(rows.Decimals, o.Fields[positions[i]])
+		}
+	}
 	err = f.Read(wanted, o.Zone, func(n int, vectors []*column.Vector) error {
 		for i, v := range vectors {
 			rows.Batch.Vectors[positions[i]] = v

@@ -96,20 +96,21 @@ func (f fileFlags) apply(plan *ingest.Plan) error {
 	return format.Check()
 }
 
-// noteInference prints each choice as the flag that would have made it.
+// noteInference prints what the flags left out. What came from the files can be pasted back as flags.
 func noteInference(c *console, result *infer.Result) {
-	for _, fromTable := range []bool{true, false} {
-		heading := map[bool]string{true: "Taken from the table:", false: "Inferred:"}[fromTable]
-		for _, choice := range result.Choices {
-			if choice.FromTable != fromTable {
-				continue
-			}
-			if heading != "" {
-				c.notef("%s", heading)
-				heading = ""
-			}
-			c.notef("  %s", strings.TrimSpace("--"+choice.Flag+" "+shellQuoted(choice.Value)))
+	var stored, inferred []string
+	for _, choice := range result.Choices {
+		if choice.FromTable {
+			stored = append(stored, strings.TrimSpace(choice.Flag+" "+choice.Value))
+		} else {
+			inferred = append(inferred, strings.TrimSpace("--"+choice.Flag+" "+shellQuoted(choice.Value)))
 		}
+	}
+	if stored != nil {
+		c.notef("Taken from the table:\n  %s", strings.Join(stored, "\n  "))
+	}
+	if inferred != nil {
+		c.notef("Inferred:\n  %s", strings.Join(inferred, "\n  "))
 	}
 	for _, note := range result.Notes {
 		c.notef("note: %s", note)

@@ -17,7 +17,7 @@ import (
 
 type commands struct {
 	Demo      demoCommand      `cmd:"" help:"Generate events, ingest them, and ask how two audiences overlap."`
-	Ingest    ingestCommand    `cmd:"" help:"Load CSV, TSV or JSON files into a table, as one commit."`
+	Ingest    ingestCommand    `cmd:"" help:"Load CSV, TSV, JSON or Parquet files into a table, as one commit."`
 	Import    importCommand    `cmd:"" help:"Convert Druid's own segments into a table, as one commit."`
 	Query     queryCommand     `cmd:"" help:"Answer one of Druid's native JSON queries."`
 	SQL       sqlCommand       `cmd:"" name:"sql" help:"Run Druid's SQL, or open a shell for it."`

@@ -15,24 +15,11 @@ func readHashing(v *jsondoc.Value) column.Hashing {
 	return column.Hashing(v.ChoiceOr(string(column.HashTyped), string(column.HashText), string(column.HashTypedUTF16)))
 }
 
-var valueKinds = map[string]column.Kind{"string": column.String, "bool": column.Bool, "time": column.Time}
-
-// extendMetric applies a sketch's "hashing", and any other metric's "valueType".
-func extendMetric(metric query.Expr, v *jsondoc.Value) query.Expr {
-	if has(v, "hashing") {
-		metric = metric.Hashing(readHashing(v.Get("hashing")))
-	}
-	if has(v, "valueType") {
-		metric = metric.Typed(valueKinds[v.Get("valueType").Choice("string", "bool", "time")])
-	}
-	return metric
-}
-
 func readMetric(scope lower.Scope, v *jsondoc.Value) query.Expr {
 	if isOwn(v) {
 		return readOwn(v).As(v.Get("name").Text())
 	}
-	return extendMetric(scope.Metric(v), v)
+	return scope.Metric(v)
 }
 
 var fieldKinds = map[string]column.Kind{"long": column.Long, "double": column.Double, "time": column.Time}

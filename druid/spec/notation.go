@@ -48,14 +48,17 @@ func (n *notation) fail() {
 
 // skip passes over spaces, and over a token if that is next.
 func (n *notation) skip(token string) (found bool) {
-	n.rest, found = strings.CutPrefix(strings.TrimSpace(n.rest), token)
+	n.rest, found = strings.CutPrefix(strings.TrimLeft(n.rest, " \t\n"), token)
 	return found
 }
 
 // word takes the text up to the next punctuation.
 func (n *notation) word() string {
 	n.skip("")
-	end := strings.IndexAny(n.rest+" ", " ,()[]='")
+	end := strings.IndexAny(n.rest, " ,()[]='")
+	if end < 0 {
+		end = len(n.rest)
+	}
 	word := n.rest[:end]
 	n.rest = n.rest[end:]
 	return word

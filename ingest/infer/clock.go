@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,12 @@ const valuesToTry = 20
 
 // chooseTime takes the one field that holds times or, of several, the one with a usual name.
 func (in *inference) chooseTime() error {
+	if len(in.fields.all) == 0 {
+		if in.table == nil {
+			return errors.New("the files hold no events to infer a table from")
+		}
+		in.plan.Time.Field = cmp.Or(in.plan.Time.Field, column.TimeName)
+	}
 	if in.clock.given = in.plan.Time.Format != ""; in.plan.Time.Field != "" {
 		return nil
 	}
@@ -36,8 +43,6 @@ func (in *inference) chooseTime() error {
 		}
 	}
 	switch names := in.fields.names(); {
-	case len(names) == 0:
-		return errors.New("the files hold no events to infer a plan from")
 	case len(found) == 0:
 		return fmt.Errorf("no field seems to hold the time: name one with --time. The files have %.40q", names[:min(len(names), 20)])
 	case len(found) > 1:

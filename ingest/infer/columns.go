@@ -114,6 +114,13 @@ func (in *inference) discoverDimensions() error {
 		names = append(names, derived.Name())
 		spent = append(spent, slices.DeleteFunc(derived.Columns(), func(name string) bool { return name == derived.Name() })...)
 	}
+	for _, name := range in.schema.Inputs() { // so that a dimension is spelt as a filter spells it
+		if f := in.fields.find(name); f != nil {
+			if err := in.use(f, name); err != nil {
+				return err
+			}
+		}
+	}
 	taken := map[*field]bool{}
 	for _, name := range slices.Concat(spent, names) {
 		taken[in.fields.find(name)] = true
@@ -158,8 +165,10 @@ func (in *inference) settleKinds() error {
 				return fmt.Errorf("metric %q: %w", metric.Name(), err)
 			}
 		}
-		if inherited := in.table != nil && len(in.Metrics) == 0; open || inherited {
-			in.chose("metric", metric.Name()+"="+in.schema.Metrics[i].String(), inherited)
+		if in.table != nil && len(in.Metrics) == 0 {
+			in.chose("metric", metric.Name()+"="+metric.String(), true)
+		} else if open {
+			in.chose("metric", withOption(in.Metrics[i], fmt.Sprint("type=", in.schema.Metrics[i].Options["type"])), false)
 		}
 	}
 	in.settleTypes()
@@ -195,7 +204,7 @@ func (in *inference) settleTypes() {
 		switch {
 		case demand == ingest.Timestamp || p.kind() == column.Time:
 			in.plan.Types[name] = column.Time
-		case demand == ingest.WholeNumber:
+		case demand == ingest.WholeNumber, p.kind() == column.Double && !p.uneven && in.mayBePaddedID(in.fields.find(name)):
 			in.plan.Types[name] = column.Long
 		case demand == ingest.Number:
 			in.plan.Types[name] = cmp.Or(p.number(), column.Double)

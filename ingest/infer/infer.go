@@ -44,7 +44,7 @@ type Result struct {
 	Notes []string
 }
 
-// Choice is something that the request left out, as the flag that would have said it.
+// Choice is something that the request left out, under the name of the flag that would have said it.
 type Choice struct {
 	Flag, Value string
 	FromTable   bool
@@ -79,7 +79,7 @@ func Plan(ctx context.Context, store *ogham.Store, request Request, sources []in
 	}
 	steps := []func() error{
 		func() error { return in.sample(ctx) },
-		in.readMetrics, in.readExpressions, in.chooseTime, in.chooseDimensions, in.bindFields,
+		in.readMetrics, in.readExpressions, in.chooseTime, in.checkNotAggregated, in.chooseDimensions, in.bindFields,
 		func() error { return in.survey(ctx) },
 		in.settleTime, in.settleKinds, in.settleGrain,
 	}
@@ -108,11 +108,11 @@ func (in *inference) notef(format string, args ...any) {
 // settleGrain keeps every event, at its own time, unless the request or the table asks for a rollup.
 func (in *inference) settleGrain() (err error) {
 	s, known := in.schema, in.table != nil
-	stored := ogham.Schema{Hashing: column.HashText}
+	var stored ogham.Schema
 	if known {
 		stored = *in.table
 	}
-	s.Hashing, s.Rollup, s.Partition, s.KeepRows = cmp.Or(in.Hashing, stored.Hashing), stored.Rollup, stored.Partition, !in.merges()
+	s.Hashing, s.Rollup, s.Partition, s.KeepRows = in.hashing(), stored.Rollup, stored.Partition, !in.merges()
 	if in.Rollup != nil {
 		s.Rollup = *in.Rollup
 	} else if !s.KeepRows || !s.Rollup.IsZero() {
@@ -128,6 +128,13 @@ func (in *inference) settleGrain() (err error) {
 		in.chose("partition", granularityText(s.Partition), known)
 	}
 	return err
+}
+
+func (in *inference) hashing() column.Hashing {
+	if in.table != nil {
+		return cmp.Or(in.Hashing, in.table.Hashing)
+	}
+	return cmp.Or(in.Hashing, column.HashText)
 }
 
 // merges reports whether the events of one time and the same dimensions become one row.

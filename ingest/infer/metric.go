@@ -96,6 +96,16 @@ func (in *inference) mergingItself(metric query.Expr) query.Expr {
 	return merging.FromSketches()
 }
 
+// checkNotAggregated refuses to count a dump's rows as one event each.
+func (in *inference) checkNotAggregated() error {
+	for _, metric := range in.schema.Metrics {
+		if f := in.fields.find(metric.Name()); metric.Op == "count" && f != nil && !f.excluded && in.plan.Time.Field == column.TimeName {
+			return fmt.Errorf("the files seem to be a dump, as they have %s and the count %.80q: give --aggregated, or --exclude that field", column.TimeName, f.Name)
+		}
+	}
+	return nil
+}
+
 // stampSuffix ends the name of the column in which a dump has the times of a first or a last.
 const stampSuffix = column.TimeName
 
@@ -168,6 +178,13 @@ func (in *inference) addArgument(metric query.Expr, text string) (query.Expr, er
 	arg, err := in.parseExpression(text)
 	metric.Args = append(metric.Args, arg)
 	return metric, err
+}
+
+// withOption adds an option to the text of a metric.
+func withOption(metric, option string) string {
+	_, call, _ := strings.Cut(metric, "(")
+	_, rest, _ := splitArguments(call)
+	return metric[:len(metric)-len(rest)-1] + ", " + option + ")" + rest
 }
 
 // splitArguments reads up to the bracket that closes a call, and returns what follows it.

@@ -13,13 +13,13 @@ import (
 
 // profile says what sorts of value a field has.
 type profile struct {
-	mark ingest.DecimalMark
-
 	wholes, fractions, floats, times bool
 	// words are values that are no numbers. One settles the profile.
 	words bool
 	// spelt says that some number is more than its value: 007, an id too long for a long, a quoted "5", or one of a list.
 	spelt bool
+	// uneven says that some fraction is written as other than .0.
+	uneven bool
 	// unsafe says that a double would round some whole number.
 	unsafe bool
 	// separated is the first value that is a number only by some decimal mark. dotted is the first such
@@ -40,6 +40,7 @@ type origin struct {
 	delimiter string
 	// typed says that the file tells text from numbers.
 	typed bool
+	mark  ingest.DecimalMark
 }
 
 func (p *profile) add(v *column.Vector, from origin) {
@@ -91,19 +92,19 @@ func (p *profile) addText(text string, from *origin, row int) {
 		p.wholes = true
 		return
 	}
-	plain, isNumber := p.mark.Plain(text)
+	plain, isNumber := from.mark.Plain(text)
 	switch {
 	case plain == "":
 	case isNumber:
 		p.addNumber(plain)
-		if p.mark == ingest.PlainNumbers && from.delimiter == ";" && strings.Contains(plain, ".") {
+		if from.mark == ingest.PlainNumbers && strings.HasPrefix(from.delimiter, ";") && strings.Contains(plain, ".") {
 			if _, thousands := ingest.DecimalComma.Plain(plain); !thousands {
 				p.pointed = true
 			} else if p.dotted == nil {
 				p.dotted = &sighting{place{from.file, from.lines[row]}, strings.Clone(plain)}
 			}
 		}
-	case p.mark != ingest.PlainNumbers || from.typed || !isSeparated(text):
+	case from.mark != ingest.PlainNumbers || from.typed || !isSeparated(text):
 		p.words = true
 	case p.separated == nil:
 		p.separated = &sighting{place{from.file, from.lines[row]}, strings.Clone(text)}
@@ -133,7 +134,7 @@ func (p *profile) addNumber(text string) {
 		p.addWhole(n)
 		return
 	}
-	p.fractions = true
+	p.fractions, p.uneven = true, p.uneven || !strings.HasSuffix(text, ".0")
 	mantissa, exponent, scientific := strings.Cut(strings.ToLower(digits), "e")
 	switch {
 	case !strings.Contains(mantissa, ".") && !strings.ContainsAny(exponent, "+-") && digits[0] <= '9':

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/ingest"
@@ -66,7 +67,7 @@ func (in *inference) sample(ctx context.Context) error {
 func (in *inference) survey(ctx context.Context) error {
 	names, fields := []string{in.plan.Time.Field}, in.openFields()
 	for _, f := range fields {
-		names, f.profile = append(names, f.Name), &profile{mark: in.plan.Decimal}
+		names, f.profile = append(names, f.Name), &profile{}
 	}
 	if len(fields) == 0 && in.clock.settled() || len(in.fields.all) == 0 {
 		return nil
@@ -75,7 +76,11 @@ func (in *inference) survey(ctx context.Context) error {
 		file, layout := in.sources[source].Name, in.fields.layouts[source]
 		in.clock.add(rows.Batch.Vectors[0], file, rows.Lines)
 		for i, f := range fields {
-			f.profile.add(rows.Batch.Vectors[1+i], origin{file, rows.Lines, layout.Delimiter, layout.Delimiter == "" && !f.Decimal})
+			from := origin{file: file, lines: rows.Lines, delimiter: layout.Delimiter}
+			if !slices.Contains(rows.Decimals, f.Name) {
+				from.typed, from.mark = layout.Delimiter == "", in.plan.Decimal
+			}
+			f.profile.add(rows.Batch.Vectors[1+i], from)
 		}
 		if in.clock.settled() && !slices.ContainsFunc(fields, func(f *field) bool { return !f.profile.words }) {
 			return errEnough
@@ -107,9 +112,16 @@ func (in *inference) openFields() (fields []*field) {
 		names = append(names, e.Columns()...)
 	}
 	for _, f := range in.fields.all {
-		if f.used && slices.Contains(names, f.Name) {
+		if f.used && (slices.Contains(names, f.Name) || in.mayBePaddedID(f)) {
 			fields = append(fields, f)
 		}
 	}
 	return fields
+}
+
+// mayBePaddedID reports whether a sketch's ids start out as 42.0, which is how a data frame writes whole
+// numbers among nulls. Hashed as that text, they would not be the 42 of any other file.
+func (in *inference) mayBePaddedID(f *field) bool {
+	text, _ := f.first.(string)
+	return strings.HasSuffix(text, ".0") && in.hashing() == column.HashText && slices.Contains(ingest.IDs(*in.schema), f.Name)
 }

@@ -22,7 +22,7 @@ type rowGroup struct {
 
 type columnChunk struct {
 	FilePath string    `thrift:"1,optional"`
-	Meta     chunkMeta `thrift:"3,optional"`
+	Meta     chunkMeta `thrift:"3,required"`
 }
 
 type chunkMeta struct {
@@ -35,7 +35,7 @@ type chunkMeta struct {
 
 const (
 	maxThriftDepth   = 16
-	maxThriftStructs = 1 << 20 // in one list
+	maxThriftStructs = 1 << 17 // in one list
 )
 
 var errThriftShape = errors.New("the metadata has a shape that Parquet's does not")
