@@ -174,11 +174,13 @@ func withRemedy(err error) error {
 		return fmt.Errorf("%w\nNothing was ingested. --allow-repeats ingests it again all the same", err)
 	}
 	if _, is := errors.AsType[*ingest.BadRowError](err); is {
-		numbers := ""
+		hint := ""
 		if strings.Contains(err.Error(), "is not a number") {
-			numbers = ". --decimal reads numbers such as 1,234.5, and --null names a text that stands for null"
+			hint = ". --decimal reads numbers such as 1,234.5, and --null names a text that stands for null"
+		} else if strings.Contains(err.Error(), " timestamp") {
+			hint = ". --time-format says how times are written"
 		}
-		return fmt.Errorf("%w\nNothing was ingested. --skip-bad-rows leaves such rows out, and counts them%s", err, numbers)
+		return fmt.Errorf("%w\nNothing was ingested. --skip-bad-rows leaves such rows out, and counts them%s", err, hint)
 	}
 	return err
 }

@@ -66,7 +66,7 @@ func (in *inference) chooseDimensions() (err error) {
 			in.schema.Dimensions = append(in.schema.Dimensions, in.parseDimension(text))
 		}
 	case in.table != nil:
-		in.schema.Dimensions = slices.DeleteFunc(slices.Clone(in.table.Dimensions), func(d ogham.Dimension) bool { return slices.Contains(in.Request.Plan.Exclude, d.Name) })
+		in.schema.Dimensions = slices.DeleteFunc(slices.Clone(in.table.Dimensions), func(d ogham.Dimension) bool { return slices.Contains(in.Plan.Exclude, d.Name) })
 	default:
 		err = in.discoverDimensions()
 	}
@@ -156,6 +156,9 @@ func (in *inference) settleKinds() error {
 		kind := cmp.Or(d.Kind, kinds[d.Name], in.profileOf(d.Name).kind())
 		if in.schema.Dimensions[i].Kind = kind; d.Kind == column.Null || len(in.Dimensions) == 0 {
 			in.chose("dimension", d.Name+":"+kind.String(), d.Kind != column.Null)
+		}
+		if p := in.profileOf(d.Name); d.Kind == column.Null && p != nil && p.stray != nil {
+			in.notef("%.80q starts with numbers, but is a string because %s:%d has %.40q. If that stands for null, give it to --null", d.Name, p.stray.file, p.stray.line, p.stray.text)
 		}
 	}
 	for i, metric := range in.schema.Metrics {

@@ -80,7 +80,7 @@ func (in *inference) describe(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, name := range in.Request.Plan.Exclude {
+	for _, name := range in.Plan.Exclude {
 		f := in.fields.find(name)
 		if f == nil && len(in.fields.all) > 0 {
 			return fmt.Errorf("--exclude: %w", in.missing(name))
@@ -102,7 +102,7 @@ func (in *inference) expectedNames() (names []string) {
 }
 
 func (in *inference) addLayout(source int, layout input.Layout) error {
-	name, paths := in.sources[source].Name, in.Request.Plan.Format.Paths
+	name, paths := in.sources[source].Name, in.Plan.Format.Paths
 	if layout.HeaderLine > int64(in.plan.Format.SkipLines)+1 {
 		in.notef("the header of %s is on line %d, and the lines above it are ignored", name, layout.HeaderLine)
 	}
@@ -118,7 +118,7 @@ func (in *inference) addLayout(source int, layout input.Layout) error {
 		case layout.Delimiter == "" && in.isNamedByPath(found):
 		case layout.HeaderLine > 0 && startsWithDate(found.Name):
 			return &input.Error{File: name, Line: layout.HeaderLine, Err: fmt.Errorf("the header has the time %.40q, so it seems to be an event: name the columns with --columns", found.Name)}
-		case !in.fields.add(found, source, layout.Kind != input.JSON) && !slices.Contains(in.Request.Plan.Exclude, found.Name):
+		case !in.fields.add(found, source, layout.Kind != input.JSON) && !slices.Contains(in.Plan.Exclude, found.Name):
 			return &input.Error{File: name, Line: layout.HeaderLine, Field: found.Name, Err: fmt.Errorf("two columns have this name: --columns and --skip-lines %d give them others", max(layout.HeaderLine, 1))}
 		}
 	}
@@ -127,7 +127,7 @@ func (in *inference) addLayout(source int, layout input.Layout) error {
 
 // isNamedByPath reports whether a path of the request hides a field, or reads it under another name.
 func (in *inference) isNamedByPath(found input.Field) bool {
-	for name, path := range in.Request.Plan.Format.Paths {
+	for name, path := range in.Plan.Format.Paths {
 		if name == found.Name || slices.Equal(path, found.Path) || slices.Equal(path, input.Path{{Key: found.Name}}) {
 			return true
 		}

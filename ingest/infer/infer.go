@@ -54,7 +54,7 @@ type Choice struct {
 type inference struct {
 	Request
 	result Result
-	// plan and schema lie in result.
+	// plan and schema lie in result. The Request's Plan stays as it was given.
 	plan   *ingest.Plan
 	schema *ogham.Schema
 	// table is nil for a new one.

@@ -16,6 +16,8 @@ type profile struct {
 	wholes, fractions, floats, times bool
 	// words are values that are no numbers. One settles the profile.
 	words bool
+	// stray is a first word that came after numbers.
+	stray *sighting
 	// spelt says that some number is more than its value: 007, an id too long for a long, a quoted "5", or one of a list.
 	spelt bool
 	// uneven says that some fraction is written as other than .0.
@@ -105,7 +107,9 @@ func (p *profile) addText(text string, from *origin, row int) {
 			}
 		}
 	case from.mark != ingest.PlainNumbers || from.typed || !isSeparated(text):
-		p.words = true
+		if p.words = true; (p.wholes || p.fractions) && !p.spelt {
+			p.stray = &sighting{place{from.file, from.lines[row]}, strings.Clone(text)}
+		}
 	case p.separated == nil:
 		p.separated = &sighting{place{from.file, from.lines[row]}, strings.Clone(text)}
 	}

@@ -199,7 +199,7 @@ func (r *chunkReader) startValues(encoding format.Encoding, data []byte) (err er
 	switch {
 	case len(data) == 0: // a page of nulls may lack even its encoding's header
 		r.decoder = func(*values) error { return errShortPage }
-	case encoding != format.PlainDictionary && encoding != format.RLEDictionary:
+	case encoding != format.PlainDictionary && encoding != format.RLEDictionary: //nolint:staticcheck // writers should not use the first, but many do
 		r.decoder, err = newDecoder(r.valueType, encoding, data)
 	case r.dictionary == nil:
 		err = damaged("the column lacks its dictionary")
