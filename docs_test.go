@@ -27,3 +27,22 @@ func TestThePromisesNameTestsThatExist(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReadmeShowsTheExampleThatRuns(t *testing.T) {
+	_, shown, _ := strings.Cut(string(ok(os.ReadFile("README.md"))), "```go\n")
+	shown, _, found := strings.Cut(shown, "```")
+	if example := strings.ReplaceAll(string(ok(os.ReadFile("example_test.go"))), "\n\t", "\n"); !found || !strings.Contains(example, shown) {
+		t.Errorf("example_test.go does not hold:\n%s", shown)
+	}
+}
+
+func TestLinksInTheManualLeadToFiles(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`)
+	for _, page := range append(ok(filepath.Glob("docs/*.md")), "README.md") {
+		for _, found := range link.FindAllStringSubmatch(string(ok(os.ReadFile(page))), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), found[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}

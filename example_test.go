@@ -36,9 +36,9 @@ func Example() {
 	check(err)
 
 	tx := views.Begin()
-	check(tx.Add(time.Now(), ogham.Row{"episode": "E1", "user": "ann"}))
-	check(tx.Add(time.Now(), ogham.Row{"episode": "E1", "user": "bo"}))
-	check(tx.Add(time.Now(), ogham.Row{"episode": "E2", "user": "bo"}))
+	check(tx.Add(time.Now(), ogham.Row{"episode": "E1", "user": "u1"}))
+	check(tx.Add(time.Now(), ogham.Row{"episode": "E1", "user": "u2"}))
+	check(tx.Add(time.Now(), ogham.Row{"episode": "E2", "user": "u2"}))
 	check(tx.Commit(ctx))
 
 	first := query.Theta("viewers").Where(query.Eq("episode", "E1"))

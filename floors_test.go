@@ -13,7 +13,7 @@ import (
 // floors follows docs/architecture.md. A package that is not named has its parent's floor.
 var floors = map[string]int{
 	"cmd": 6, "bench": 6, "fuzz": 6, "interop": 6, "examples": 6,
-	"druid": 5, "input": 5, "ingest": 5, "export": 5, "analysis": 5,
+	"druid": 5, "input": 5, "ingest": 5, "export": 5, "inspect": 5, "analysis": 5,
 	".": 4, "internal/manifest": 4,
 	"writer": 3, "reader": 3, "internal/catalog": 3,
 	"segment": 2, "internal/expr": 2, "internal/groupby": 2,
