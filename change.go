@@ -25,7 +25,7 @@ type Report struct {
 }
 
 // commitChanges commits transactions whose segments are pending in the store's directory. also may be nil.
-func (s *Store) commitChanges(ctx context.Context, changes []*manifest.Change, remove []SegmentInfo, also func(*manifest.Manifest)) (report Report, err error) {
+func (s *Store) commitChanges(ctx context.Context, changes []*manifest.Change, remove []SegmentInfo, also func(*manifest.Manifest) error) (report Report, err error) {
 	clearances := clearancesOf(changes, remove)
 	var revisions []*revision
 	for _, table := range slices.Sorted(maps.Keys(clearances)) {
@@ -45,7 +45,7 @@ func (s *Store) commitChanges(ctx context.Context, changes []*manifest.Change, r
 			}
 		}
 		if also != nil {
-			also(next)
+			return also(next)
 		}
 		return nil
 	})

@@ -57,7 +57,9 @@ func (s *Store) commit(ctx context.Context, what string, revisions []*revision, 
 	if !maps.EqualFunc(m.Tables, next.Tables, sameTable) || !maps.Equal(m.Jobs, next.Jobs) {
 		err = s.publish(what, next)
 	}
-	committed = err == nil
+	if committed = err == nil; committed && !slices.ContainsFunc(revisions, func(r *revision) bool { return r.optional }) {
+		s.overtake(m, next)
+	}
 	return err
 }
 

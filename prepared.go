@@ -149,7 +149,10 @@ func (j *Job) commit(ctx context.Context, changes []*manifest.Change, remove []S
 	if err := s.checkPending(changes); err != nil {
 		return report, err
 	}
-	return s.commitChanges(ctx, changes, remove, func(next *manifest.Manifest) { j.record(next, digest) })
+	return s.commitChanges(ctx, changes, remove, func(next *manifest.Manifest) error {
+		j.record(next, digest)
+		return nil
+	})
 }
 
 // record notes the job's commit, and forgets those of the jobs that can no longer be replayed.

@@ -25,6 +25,7 @@ type Querier interface {
 	Tables() ([]string, error)
 	Inspect(ctx context.Context, table string) (*TableInfo, error)
 	Snapshot() (*Snapshot, error)
+	QueryOptions() reader.Options
 }
 
 var _, _, _ Querier = (*Store)(nil), (*Snapshot)(nil), (*View)(nil)
@@ -168,7 +169,7 @@ func (r *reads) plan(ctx context.Context, m *manifest.Manifest, q query.Query) (
 	if err != nil {
 		return nil, nil, err
 	} else if t != nil {
-		plan, err := reader.Prepare(q, r.source(t), r.store.readerOptions())
+		plan, err := reader.Prepare(q, r.source(t), r.QueryOptions())
 		return plan, t, err
 	}
 	innermost := q
@@ -178,7 +179,7 @@ func (r *reads) plan(ctx context.Context, m *manifest.Manifest, q query.Query) (
 	if innermost.Source == nil && !innermost.UnknownIsNull {
 		return nil, nil, r.noTable(m, name)
 	}
-	plan, err := reader.Prepare(q, reader.Table{Name: name, Hashing: column.HashText}, r.store.readerOptions())
+	plan, err := reader.Prepare(q, reader.Table{Name: name, Hashing: column.HashText}, r.QueryOptions())
 	return plan, &manifest.Table{}, err
 }
 
@@ -186,8 +187,9 @@ func (r *reads) source(t *manifest.Table) reader.Table {
 	return reader.Table{Name: t.Name, Exists: true, Columns: t.Columns, Hashing: t.Schema.Hashing, Filter: r.filter}
 }
 
-func (s *Store) readerOptions() reader.Options {
-	return reader.Options{Workers: s.options.Workers, MemoryBudget: s.options.QueryBudget}
+// QueryOptions returns the limits of each query, so that a front end can keep to them over rows of its own.
+func (r *reads) QueryOptions() reader.Options {
+	return reader.Options{Workers: r.store.options.Workers, MemoryBudget: r.store.options.QueryBudget}
 }
 
 func (r *reads) noTable(m *manifest.Manifest, name string) error {
@@ -200,7 +202,7 @@ func (r *reads) noTable(m *manifest.Manifest, name string) error {
 
 // each runs one of the store's own queries over some of a table's segments. q names no table.
 func (r *reads) each(ctx context.Context, t *manifest.Table, listed []manifest.Segment, q query.Query, yield func(*column.Batch) error) error {
-	options := r.store.readerOptions()
+	options := r.QueryOptions()
 	options.MemoryBudget = 0 // these stream, and a budget meant for callers must not stop upkeep
 	plan, err := reader.Prepare(q, r.source(t), options)
 	if err != nil {

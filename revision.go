@@ -16,7 +16,7 @@ type revision struct {
 	// group picks the sets of segments to revise together. When it is nil, each is revised alone.
 	group  func(t *manifest.Table, segments []manifest.Segment) [][]manifest.Segment
 	revise func(ctx context.Context, t *manifest.Table, inputs []manifest.Segment) (outcome, error)
-	// optional work is not worth making other writers wait for.
+	// optional work changes no answer, and is not worth making other writers wait for.
 	optional bool
 	// cleared is the time from which every row goes.
 	cleared []query.Interval

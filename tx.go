@@ -36,6 +36,10 @@ type TxOptions struct {
 	AllowRepeats bool
 	// MaxSegmentRows, unless 0, stands in for the store's.
 	MaxSegmentRows int
+	// Exclusive fails the commit with ErrConflict if another has changed the table's rows since Begin,
+	// within Intervals if there are any. So rows can be read after Begin, and replaced, without undoing
+	// what was added, deleted or erased meanwhile. Such a transaction cannot end with Prepare.
+	Exclusive bool
 }
 
 // Tx adds rows to one table, all or none. Nothing of it can be seen before Commit.
@@ -44,6 +48,8 @@ type Tx struct {
 	options TxOptions
 	// dir is where its files go: the store's directory, or a job's folder.
 	dir *manifest.Dir
+	// overtaken says that an Exclusive transaction can no longer commit. The store's turn to commit guards it.
+	overtaken bool
 
 	mutex sync.Mutex
 	// ended is why the transaction takes no more calls, or nil while it does.
@@ -238,7 +244,7 @@ func (tx *Tx) Commit(ctx context.Context) error {
 		if err := tx.finish(ctx); err != nil {
 			return err
 		}
-		report, err := tx.store.commitChanges(ctx, []*manifest.Change{&tx.change}, nil, nil)
+		report, err := tx.store.commitChanges(ctx, []*manifest.Change{&tx.change}, nil, tx.checkExclusive)
 		if err != nil && !errors.Is(err, ErrUnknownOutcome) {
 			tx.dir.Discard(tx.change.Table.Segments)
 		}
@@ -259,6 +265,9 @@ func (tx *Tx) Report() Report {
 // or Store.Discard must follow.
 func (tx *Tx) Prepare(ctx context.Context) (prepared *Prepared, err error) {
 	err = tx.use(func() error {
+		if tx.options.Exclusive {
+			return errors.New("an Exclusive transaction ends with Commit")
+		}
 		if err := tx.finish(ctx); err != nil {
 			return err
 		}

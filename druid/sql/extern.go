@@ -44,7 +44,7 @@ func (p *planner) extern(source *syntax.Source) *relation {
 	p.readJSON(args[0], "input source", e.source.ParseSource)
 	p.readJSON(args[1], "input format", e.source.ParseFormat)
 	families := p.declare(e, declared)
-	r := newRelation("EXTERN", &origin{fields: e.fields, hashing: p.hashing, description: "EXTERN", files: e})
+	r := newRelation("EXTERN", &origin{fields: e.fields, hashing: p.hashing, limits: p.limits, description: "EXTERN", files: e})
 	for i, family := range families {
 		if family != "" {
 			r.columns[i].term = builder{planner: p, at: declared[i].Type.At}.decoded(family, r.columns[i].term)

@@ -142,8 +142,15 @@ func (p *planner) values(rows [][]*syntax.Expr) *relation {
 }
 
 func (b builder) vector(cells []term) (*column.Vector, error) {
-	kind, values := b.apply("coalesce", anys(b.alike(cells))...).typ.Kind, make([]any, len(cells))
-	for i, cell := range b.alike(cells) {
+	cells = b.alike(cells)
+	var samples []term // one of each kind, since there can be more cells than a call has arguments
+	for _, cell := range cells {
+		if !slices.ContainsFunc(samples, func(t term) bool { return t.typ.Kind == cell.typ.Kind }) {
+			samples = append(samples, cell)
+		}
+	}
+	kind, values := b.apply("coalesce", anys(samples)...).typ.Kind, make([]any, len(cells))
+	for i, cell := range cells {
 		if !cell.isNull() {
 			values[i] = b.cast(cell, kind).value()
 		}

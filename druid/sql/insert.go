@@ -15,8 +15,20 @@ import (
 	"github.com/ogham/ogham/query"
 )
 
-// insert lowers INSERT and REPLACE to a query that streams rows, and a schema by which the writer stores them.
 func (p *planner) insert(tree *syntax.Statement) *Statement {
+	l := p.load(tree)
+	if p.err != nil {
+		return nil
+	} else if tree.Explain {
+		return p.explain(tree.At, l.origin, l.feed, l.steps())
+	}
+	s := p.newStatement(newRelation("", &origin{fields: reportFields}).columns, l.run)
+	s.writes = true
+	return s
+}
+
+// load lowers INSERT and REPLACE to a query that streams rows, and a schema by which the writer stores them.
+func (p *planner) load(tree *syntax.Statement) *load {
 	target := tree.Insert
 	l := &load{table: target.Table[len(target.Table)-1].Text}
 	stored := p.openTarget(tree, l)
@@ -30,6 +42,7 @@ func (p *planner) insert(tree *syntax.Statement) *Statement {
 	l.schema = ogham.Schema{Partition: p.partition(target.Partition), Hashing: cmp.Or(stored.Schema.Hashing, r.origin.hashing)}
 	if target.Replace {
 		l.options.Mode, l.options.Intervals = ogham.ReplaceIntervals, p.overwritten(target.Overwrite)
+		l.options.Exclusive = r.origin.table == l.table
 	}
 	(&mapping{planner: p, load: l, stored: stored, rows: r, at: tree.At}).build(target)
 	if p.err != nil || !p.check(tree.At, l.origin.check(l.feed)) {
@@ -38,12 +51,7 @@ func (p *planner) insert(tree *syntax.Statement) *Statement {
 	if _, err := l.schema.Fields(); !p.check(tree.At, err) {
 		return nil
 	}
-	if tree.Explain {
-		return p.explain(tree.At, l.origin, l.feed, l.steps())
-	}
-	s := p.newStatement(newRelation("", &origin{fields: reportFields}).columns, l.run)
-	s.writes = true
-	return s
+	return l
 }
 
 // openTarget returns the table as it is stored, which is empty if it does not exist yet.

@@ -1,8 +1,10 @@
 package sql
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/druid/sql/internal/syntax"
 	"github.com/ogham/ogham/input"
 	"github.com/ogham/ogham/query"
 )
@@ -157,19 +160,53 @@ func TestReplace(t *testing.T) {
 	expect(t, s, "REPLACE INTO ev OVERWRITE ALL SELECT * FROM ev WHERE FALSE PARTITIONED BY ALL", `["ev",0,0,0,0,4]`)
 }
 
+// meddler is a store that does something else once a scan has ended.
+type meddler struct {
+	*ogham.Store
+	meanwhile func()
+}
+
+func (m meddler) Scan(ctx context.Context, q query.Query) iter.Seq2[*column.Batch, error] {
+	return func(yield func(*column.Batch, error) bool) {
+		m.Store.Scan(ctx, q)(yield)
+		m.meanwhile()
+	}
+}
+
 func TestRewritingATableKeepsWhatWasCommittedMeanwhile(t *testing.T) {
-	s, store := sample(t)
-	l := &load{origin: &origin{table: "ev"}, store: store, table: "ev", options: ogham.TxOptions{Mode: ogham.ReplaceIntervals, Intervals: []query.Interval{query.AllTime}}}
-	tx, err := store.Begin("ev", ogham.Schema{}, l.options)
-	if err != nil {
-		t.Fatal(err)
+	const january = " WHERE __time < TIMESTAMP '2024-02-01' "
+	for meanwhile, want := range map[string]struct {
+		err error
+		sum string
+	}{
+		"INSERT INTO ev (__time, n) VALUES (TIMESTAMP '2024-01-05', 100) PARTITIONED BY DAY":    {ogham.ErrConflict, "[104]"},
+		"REPLACE INTO ev OVERWRITE ALL SELECT __time, n * 10 AS n FROM ev PARTITIONED BY DAY":   {ogham.ErrConflict, "[40]"},
+		"INSERT INTO ev (__time, n) VALUES (TIMESTAMP '2024-05-01', 100) PARTITIONED BY DAY":    {nil, "[110]"},
+		"INSERT INTO other (__time, n) VALUES (TIMESTAMP '2024-01-05', 100) PARTITIONED BY DAY": {nil, "[10]"},
+	} {
+		s, store := sample(t)
+		p := s.newPlanner(t.Context(), "REPLACE INTO ev OVERWRITE"+january+"SELECT __time, n * 2 AS n FROM ev"+january+"PARTITIONED BY DAY")
+		trees, _ := syntax.Parse(p.text)
+		l := p.load(trees[0])
+		l.origin.store = meddler{store, func() { runScript(t, s, meanwhile) }}
+		if err := l.run(t.Context(), func(*column.Batch) error { return nil }); !errors.Is(err, want.err) {
+			t.Errorf("%s: %v", meanwhile, err)
+		}
+		expect(t, s, "SELECT SUM(n) FROM ev", want.sum)
 	}
-	before, _ := l.eventsToReplace(t.Context())
-	runScript(t, s, "INSERT INTO ev (__time, n) VALUES (TIMESTAMP '2024-05-01', 8) PARTITIONED BY DAY")
-	if _, err := l.commit(t.Context(), tx, before); !errors.Is(err, ogham.ErrConflict) {
-		t.Error(err)
+}
+
+func TestRowsFromNoTableKeepToTheQueryBudget(t *testing.T) {
+	s, _ := newSession(t, ogham.Options{QueryBudget: 64 << 10})
+	var ids []string
+	for i := range 20000 {
+		ids = append(ids, strconv.Itoa(i))
 	}
-	expect(t, s, "SELECT COUNT(*) FROM ev", "[7]")
+	for _, from := range []string{inline("id\n"+strings.Join(ids, "\n"), "id BIGINT"), " FROM (VALUES " + strings.Join(ids, ",") + ") v (id) "} {
+		if _, err := answer(t, s, "SELECT id, COUNT(*)"+from+"GROUP BY 1"); !errors.Is(err, ogham.ErrMemoryBudget) {
+			t.Errorf("%.30s: %v", from, err)
+		}
+	}
 }
 
 func TestClustering(t *testing.T) {

@@ -3,7 +3,6 @@ package sql
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -38,17 +37,13 @@ func (l *load) run(ctx context.Context, yield func(*column.Batch) error) error {
 		return err
 	}
 	defer tx.Rollback()
-	before, err := l.eventsToReplace(ctx)
-	if err != nil {
-		return err
-	}
 	if err := l.write(ctx, tx); err != nil {
 		return err
 	}
-	report, err := l.commit(ctx, tx, before)
-	if err != nil {
+	if err := tx.Commit(ctx); err != nil {
 		return err
 	}
+	report := tx.Report()
 	batch, err := batchOf(reportFields, [][]any{{l.table, report.Events, report.Rows, len(report.Segments), report.Bytes, report.RemovedRows}})
 	if err != nil {
 		return err
@@ -106,42 +101,6 @@ func (l *load) checkTimes(times *column.Vector) error {
 		}
 	}
 	return nil
-}
-
-// eventsToReplace counts the events that a REPLACE from its own table stands to remove. It is 0 for any other statement.
-func (l *load) eventsToReplace(ctx context.Context) (events int64, err error) {
-	if l.options.Mode != ogham.ReplaceIntervals || l.origin.table != l.table {
-		return 0, nil
-	}
-	table, err := l.store.Inspect(ctx, l.table)
-	if err != nil {
-		return 0, err
-	}
-	for _, segment := range table.Segments {
-		if slices.ContainsFunc(l.options.Intervals, segment.Partition.Overlaps) {
-			events += segment.Events
-		}
-	}
-	return events, nil
-}
-
-// commit refuses to replace events that were committed while the statement ran, which it never read.
-func (l *load) commit(ctx context.Context, tx *ogham.Tx, before int64) (report ogham.Report, err error) {
-	prepared, err := tx.Prepare(ctx)
-	if err != nil {
-		return report, err
-	}
-	now, err := l.eventsToReplace(ctx)
-	if err == nil && now != before {
-		err = fmt.Errorf("%w: table %q changed while it was being rewritten: run the statement again", ogham.ErrConflict, l.table)
-	}
-	if err == nil {
-		report, err = l.store.Commit(ctx, ogham.Change{Add: []*ogham.Prepared{prepared}})
-	}
-	if err != nil && !errors.Is(err, ogham.ErrUnknownOutcome) {
-		err = errors.Join(err, l.store.Discard(prepared))
-	}
-	return report, err
 }
 
 func (l *load) steps() (s steps) {

@@ -10,6 +10,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/sql/internal/syntax"
 	"github.com/ogham/ogham/internal/spell"
+	"github.com/ogham/ogham/reader"
 )
 
 // Limits on one statement.
@@ -32,6 +33,7 @@ type planner struct {
 	common []commonQuery
 	// hashing is the rule for sketches of ids that come from no table.
 	hashing column.Hashing
+	limits  reader.Options
 	// tables holds the listing of INFORMATION_SCHEMA, which through a view costs a scan.
 	tables         []listedTable
 	parts, queries int
@@ -40,6 +42,9 @@ type planner struct {
 
 func (s *Session) newPlanner(ctx context.Context, text string) *planner {
 	p := &planner{ctx: ctx, session: s, text: text, hashing: column.HashTyped, settings: settings{now: time.Now().UnixMilli()}}
+	if s.Store != nil {
+		p.limits = s.Store.QueryOptions()
+	}
 	for _, key := range slices.Sorted(maps.Keys(s.Context)) {
 		if fault := p.settings.set(key, s.Context[key]); fault != nil && p.err == nil {
 			p.err = fault

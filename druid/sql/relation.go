@@ -105,6 +105,8 @@ type origin struct {
 	fields []column.Field
 	// hashing is the rule for sketches built from its ids.
 	hashing column.Hashing
+	// limits are the store's, for the rows that it does not scan itself.
+	limits reader.Options
 
 	store ogham.Querier
 	table string
@@ -117,12 +119,12 @@ type origin struct {
 
 // inMemory returns the origin of some constant rows.
 func (p *planner) inMemory(description string, batch *column.Batch) *origin {
-	return &origin{fields: batch.Fields(), hashing: p.hashing, batch: batch, description: description}
+	return &origin{fields: batch.Fields(), hashing: p.hashing, limits: p.limits, batch: batch, description: description}
 }
 
 func (o *origin) prepare(q query.Query) (*reader.Plan, error) {
 	table := reader.Table{Name: o.table, Exists: true, Columns: o.fields, Hashing: o.hashing}
-	return reader.Prepare(q, table, reader.Options{MemoryBudget: ogham.DefaultQueryBudget})
+	return reader.Prepare(q, table, o.limits)
 }
 
 func (o *origin) check(q query.Query) error {
