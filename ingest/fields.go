@@ -1,37 +1,12 @@
 package ingest
 
 import (
-	"context"
 	"slices"
 
 	"github.com/ogham/ogham"
 	"github.com/ogham/ogham/column"
-	"github.com/ogham/ogham/input"
 	"github.com/ogham/ogham/query"
 )
-
-// discover returns the plan's schema with a dimension for each field that it has no other use for.
-func discover(ctx context.Context, plan Plan, sources []Source) (ogham.Schema, error) {
-	schema := plan.Schema
-	known := append([]string{plan.Time.Field, column.TimeName}, plan.Exclude...)
-	for _, dimension := range schema.Dimensions {
-		known = append(known, dimension.Name)
-	}
-	for _, metric := range schema.Metrics {
-		known = append(append(known, metric.Name()), metric.Columns()...)
-	}
-	for _, source := range sources {
-		err := source.Use(func(file input.File) error {
-			names, err := input.Discover(ctx, file, plan.Format, distinct(known))
-			known, schema.Dimensions = append(known, names...), slices.Concat(schema.Dimensions, ogham.Strings(names...))
-			return err
-		})
-		if err != nil {
-			return schema, err
-		}
-	}
-	return schema, nil
-}
 
 func distinct(names []string) []string {
 	seen := map[string]bool{}

@@ -30,6 +30,9 @@ type Plan struct {
 	// metric's source or in Exclude. It costs JSON a second pass, and a stream a temporary copy.
 	Discover bool
 	Exclude  []string
+	// DiscoverKinds makes a long or a double of a discovered field of JSON or Parquet that holds only
+	// numbers or booleans, at the cost of another pass. A discovered list or object is then an error.
+	DiscoverKinds bool
 	// Tx says what becomes of stored rows, and may limit the events to some intervals.
 	Tx ogham.TxOptions
 	// MaxBadRows is how many rows that cannot be read may be skipped. One more is an error.

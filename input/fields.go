@@ -79,7 +79,8 @@ func Describe(ctx context.Context, file File, format Format, expected []string) 
 
 // Discover returns the names of a file's fields other than the known ones, in order of appearance. As in
 // Druid, they are those at the top level that somewhere hold a scalar other than null, or a list of scalars.
-func Discover(ctx context.Context, file File, format Format, known []string) (names []string, err error) {
+// nested has the others at the top level that hold objects or deeper lists, unless a path of the format reads them.
+func Discover(ctx context.Context, file File, format Format, known []string) (names, nested []string, err error) {
 	layout, err := Describe(ctx, file, format, known)
 	taken, index := map[int]bool{}, indexNames(fieldNames(layout.Fields))
 	for _, name := range known {
@@ -87,12 +88,28 @@ func Discover(ctx context.Context, file File, format Format, known []string) (na
 			taken[at] = true
 		}
 	}
+	told := map[string]bool{}
+	for _, name := range known {
+		told[name] = true
+	}
+	for _, path := range format.Paths {
+		told[path[0].Key] = true
+	}
 	for i, field := range layout.Fields {
-		if !taken[i] && field.Name != "" && field.Path == nil && field.Unstorable == nil && !field.Null {
-			names = append(names, field.Name)
+		switch top := field.Name; {
+		case taken[i] || field.Name == "" || field.Null:
+		case field.Path == nil && field.Unstorable == nil:
+			names = append(names, top)
+		default:
+			if field.Path != nil {
+				top = field.Path[0].Key
+			}
+			if !told[top] {
+				told[top], nested = true, append(nested, top)
+			}
 		}
 	}
-	return names, err
+	return names, nested, err
 }
 
 func fieldNames(fields []Field) []string {

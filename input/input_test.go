@@ -281,7 +281,7 @@ func TestDiscover(t *testing.T) {
 		",Time,z,a\n1,2,3,4\n": {"z", "a"},
 		`{"time":1,"n":null,"o":{"x":1},"z":1,"deep":[[1]]}` + "\n" + `{"lost":1,` + "\n" + `{"list":["["],"z":2,"n":true}`: {"z", "list", "n"},
 	} {
-		got, err := Discover(t.Context(), named("f", text), Format{}, []string{"time"})
+		got, _, err := Discover(t.Context(), named("f", text), Format{}, []string{"time"})
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: %q, %v", text, got, err)
 		}

@@ -5,7 +5,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/internal/jsondoc"
 	"github.com/ogham/ogham/druid/internal/lower"
-	"github.com/ogham/ogham/input"
+	"github.com/ogham/ogham/query"
 )
 
 var dimensionKinds = map[string]column.Kind{
@@ -13,34 +13,48 @@ var dimensionKinds = map[string]column.Kind{
 	"bool": column.Bool, "time": column.Time, // Druid has neither
 }
 
-func (d dataSchema) readDimensions(v *jsondoc.Value) {
+// readDimensions returns the scope that metrics read, given that of the transformed rows.
+func (d dataSchema) readDimensions(v *jsondoc.Value, scope lower.Scope) lower.Scope {
 	refuse(v.Get("spatialDimensions"), unsupported)
 	timeFirst := v.Get("forceSegmentSortByTime").BoolOr(true)
 	items := limited(v.Get("dimensions"))
 	if !timeFirst {
 		d.Schema.Leading = len(items) // unless the list gives the time a place
 	}
+	asRead := map[string]lower.Term{}
 	for i, item := range items {
-		switch dimension := readDimension(item); {
+		switch dimension, isSet := readDimension(item); {
 		case dimension.Name != column.TimeName:
 			d.claim(dimension.Name, item)
 			d.Schema.Dimensions = append(d.Schema.Dimensions, dimension)
+			if isSet {
+				asRead[dimension.Name] = d.dropRepeats(dimension.Name, scope)
+			}
 		case timeFirst && i > 0:
 			item.Failf(`the time can follow other dimensions only with "forceSegmentSortByTime": false`)
 		default:
 			d.Schema.Leading = len(d.Schema.Dimensions)
 		}
 	}
-	// The fields of CSV and TSV are all text, so discovering their types finds nothing more.
-	typed := v.Get("useSchemaDiscovery")
-	if typed.BoolOr(false) && d.Format.Kind != input.CSV && d.Format.Kind != input.TSV {
-		typed.Failf(`is not supported: list the numeric dimensions, and "includeAllDimensions" makes strings of the rest`)
-	}
-	d.Discover = v.Get("includeAllDimensions").BoolOr(false) || typed.BoolOr(false) || len(items) == 0
+	d.DiscoverKinds = v.Get("useSchemaDiscovery").BoolOr(false)
+	d.Discover = v.Get("includeAllDimensions").BoolOr(false) || d.DiscoverKinds || len(items) == 0
 	d.Exclude = v.Get("dimensionExclusions").Texts()
+	return func(name string) lower.Term {
+		if term, hidden := asRead[name]; hidden {
+			return term
+		}
+		return scope(name)
+	}
 }
 
-func readDimension(v *jsondoc.Value) ogham.Dimension {
+// dropRepeats makes a set of a dimension's list. It returns the list as it was, which Druid's metrics read.
+func (d dataSchema) dropRepeats(name string, scope lower.Scope) lower.Term {
+	whole := query.Col(name).As(name + " (as read)")
+	d.Schema.Derived = append(d.Schema.Derived, whole, query.Call("list_distinct", query.Col(name)).As(name))
+	return lower.Term{Expr: query.Col(whole.Name()), Type: scope(name).Type}
+}
+
+func readDimension(v *jsondoc.Value) (dimension ogham.Dimension, isSet bool) {
 	dimension, name := ogham.Dimension{Kind: column.String}, v
 	if v.Kind() == jsondoc.Object {
 		name = v.Get("name")
@@ -48,12 +62,14 @@ func readDimension(v *jsondoc.Value) ogham.Dimension {
 		if kind := v.Get("type"); kind.IsSet() {
 			dimension.Kind, _ = lower.Pick(kind, "dimension type", dimensionKinds, "json", "auto", "spatial")
 		}
-		if lists := v.Get("multiValueHandling"); lists.ChoiceOr("SORTED_ARRAY", "SORTED_SET", "ARRAY") != "SORTED_ARRAY" && dimension.Kind == column.String {
-			lists.Failf("is supported only as SORTED_ARRAY")
+		lists := v.Get("multiValueHandling")
+		handling := lists.ChoiceOr("SORTED_ARRAY", "SORTED_SET", "ARRAY")
+		if isSet = handling == "SORTED_SET" && dimension.Kind == column.String; handling == "ARRAY" && dimension.Kind == column.String {
+			lists.Failf("lists are stored sorted: choose SORTED_ARRAY or SORTED_SET")
 		}
 	}
 	if dimension.Name = name.Text(); dimension.Name == "" {
 		name.Failf("must not be empty")
 	}
-	return dimension
+	return dimension, isSet
 }

@@ -41,8 +41,7 @@ func (s *Spec) readDataSchema(v *jsondoc.Value) {
 		_, err := d.Schema.Fields()
 		v.Get("granularitySpec").Check(err)
 	}
-	scope := d.readTransforms(v.Get("transformSpec"))
-	d.readDimensions(rows.Get("dimensionsSpec"))
+	scope := d.readDimensions(rows.Get("dimensionsSpec"), d.readTransforms(v.Get("transformSpec")))
 	for _, item := range limited(v.Get("metricsSpec")) {
 		metric := readMetric(scope, item)
 		d.claim(metric.Name(), item)

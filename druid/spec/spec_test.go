@@ -96,8 +96,7 @@ func TestRefusalsNameTheirPlace(t *testing.T) {
 		schema(`"dimensionsSpec": {"dimensions": ["a", "a"]}`):                                       `dimensionsSpec.dimensions[1]: the name "a" is taken`,
 		schema(`"dimensionsSpec": {"dimensions": ["a", "__time"]}`):                                  "forceSegmentSortByTime",
 		schema(`"dimensionsSpec": {"dimensions": [{"type": "json", "name": "a"}]}`):                  `the dimension type "json" is not supported`,
-		schema(`"dimensionsSpec": {"dimensions": [{"name": "a", "multiValueHandling": "ARRAY"}]}`):   "is supported only as SORTED_ARRAY",
-		schema(`"dimensionsSpec": {"useSchemaDiscovery": true}`):                                     "useSchemaDiscovery: is not supported",
+		schema(`"dimensionsSpec": {"dimensions": [{"name": "a", "multiValueHandling": "ARRAY"}]}`):   "lists are stored sorted",
 		schema(`"metricsSpec": [{"type": "thetaSketch", "name": "a", "fieldName": "a", "size": 9}]`): "metricsSpec[0].size: must be from 16",
 		schema(`"metricsSpec": [{"type": "doubleMean", "name": "a", "fieldName": "a"}]`):             "works only in queries",
 		schema(`"granularitySpec": {"segmentGranularity": "none"}`):                                  "a segment for each millisecond",
@@ -175,4 +174,56 @@ func TestTransformsDiscoveryAndIntervalsAreDruids(t *testing.T) {
 		got = append(got, fmt.Sprint(values[0].(time.Time).UnixMilli(), values[1:]))
 	}
 	equal(t, got, []string{"[__time a b n m tags s c]", "1704070800000 [X xk 5 1 [a b b] 2 1]", "1704416400000 [Y yl 7 2 c 4 1]"})
+}
+
+// stored ingests JSON lines by a spec, and returns the columns with their types, and then the rows without their times.
+func stored(t *testing.T, more, lines string) ([]string, error) {
+	t.Helper()
+	store, err := ogham.Open(t.TempDir(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	if _, err := ingest.Run(t.Context(), store, parse(t, schema(more)).Plan, ingest.Source{Name: "rows", Reader: strings.NewReader(lines)}); err != nil {
+		return nil, err
+	}
+	result, err := store.Query(t.Context(), query.From("t").OrderBy(query.Asc(query.Time())))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := []string{fmt.Sprint(result.Fields[1:])}
+	for row := range result.Len() {
+		values, _ := result.Values(row)
+		got = append(got, fmt.Sprint(values[1:]))
+	}
+	return got, nil
+}
+
+func TestASortedSetRollsUpWhileMetricsReadTheWholeList(t *testing.T) {
+	got, err := stored(t, `"dimensionsSpec": {"dimensions": [{"name": "tags", "multiValueHandling": "SORTED_SET"}]},
+		"metricsSpec": [{"type": "count", "name": "c"}, {"type": "longSum", "name": "sum", "fieldName": "tags"}]`, `
+		{"at": "2024-01-01", "tags": [2, 1, 2]}
+		{"at": "2024-01-01", "tags": ["1", "2"]}
+		{"at": "2024-01-02", "tags": [7, 7]}
+		{"at": "2024-01-03", "tags": []}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, got[1:], []string{"[[1 2] 2 8]", "[7 1 14]", "[<nil> 1 <nil>]"})
+}
+
+func TestSchemaDiscoveryFindsKinds(t *testing.T) {
+	const discovery = `"dimensionsSpec": {"useSchemaDiscovery": true, "dimensions": ["listed"], "dimensionExclusions": ["ex"]}`
+	got, err := stored(t, discovery, `
+		{"at": "2024-01-01", "listed": 1, "l": 9007199254740993, "d": 1, "s": 1, "b": true, "digits": "7", "ex": {"a": 1}}
+		{"at": "2024-01-02", "listed": 2, "l": null, "d": 2.5, "s": "x", "b": false, "digits": "8"}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, got, []string{"[{listed string} {l long} {d double} {s string} {b long} {digits string}]", "[1 9007199254740993 1 1 1 7]", "[2 <nil> 2.5 x 0 8]"})
+	for field, want := range map[string]string{`"a": [1]`: `field "a" holds a list`, `"o": {"x": 1}`: `field "o" is nested`, `"a": [[1]]`: `field "a" is nested`} {
+		if _, err := stored(t, discovery, `{"at": "2024-01-01", `+field+"}"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", field, err, want)
+		}
+	}
 }

@@ -103,7 +103,8 @@ func writeDimensions(plan ingest.Plan) object {
 		dimensions = slices.Insert(dimensions, s.Leading, any(object{"type": "long", "name": column.TimeName}))
 	}
 	return object{"dimensions": dimensions}.with(s.Leading > 0, "forceSegmentSortByTime", false).
-		with(plan.Discover, "includeAllDimensions", true).with(len(plan.Exclude) > 0, "dimensionExclusions", plan.Exclude)
+		with(plan.Discover, "includeAllDimensions", true).with(plan.Discover && plan.DiscoverKinds, "useSchemaDiscovery", true).
+		with(len(plan.Exclude) > 0, "dimensionExclusions", plan.Exclude)
 }
 
 // plainSketches has Druid's name for each sketch over one field, and for its size.

@@ -288,6 +288,7 @@ var functionCases = map[string]string{
 		list_item([4, 5], [1, 2]) => error: not a list
 		list_contains([4, null], 5) => false
 		list_contains([4, 5], '5') => true
+		list_join(list_distinct(split('b,a,b,,a', ',')), '-') => '-a-b'
 		list_join([4, null, 'x'], '-') => '4-x'`,
 	"time": `
 		time_floor(2024-03-10T20:00:00Z, <P1D in America/Los_Angeles>) => 2024-03-10T08:00:00.000Z

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/ogham/ogham/column"
@@ -13,6 +14,7 @@ var listFunctions = definitions{
 	"list_item":     ofLists(2, bindListItem),
 	"list_contains": ofLists(2, bindListContains),
 	"list_join":     ofLists(2, bindListJoin),
+	"list_distinct": ofLists(1, func(c *call) *function.Bound { return c.bind(column.String, applyListDistinct, column.String) }),
 	"split":         ofLists(2, func(c *call) *function.Bound { return c.bind(column.String, applySplit, column.String, column.String) }),
 }
 
@@ -122,6 +124,28 @@ func bindListJoin(c *call) *function.Bound {
 			return dst, err
 		})
 	}, asIs, column.String)
+}
+
+func applyListDistinct(out *column.Buffer, in vectors, n int) (*column.Vector, error) {
+	if in[0].Offsets == nil {
+		return in[0], nil
+	}
+	flat := in[0].Flat()
+	compare := func(a, b uint32) int { return column.Compare(&flat, int(a), &flat, int(b)) }
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.picks = column.Sequence(s.picks, flat.Len)
+	ends, kept := make([]uint32, n), 0
+	for row := range n {
+		from, to := in[0].Span(row)
+		values := s.picks[from:to]
+		slices.SortFunc(values, compare)
+		kept += copy(s.picks[kept:], slices.CompactFunc(values, func(a, b uint32) bool { return compare(a, b) == 0 }))
+		ends[row] = uint32(kept)
+	}
+	v := out.Gather(&flat, s.picks[:kept])
+	copy(out.Offsets(n)[1:], ends)
+	return v, nil
 }
 
 func applySplit(out *column.Buffer, in vectors, n int) (*column.Vector, error) {

@@ -20,7 +20,7 @@ var signatures = strings.Fields(`
 	n:add:nn n:sub:nn n:mul:nn n:div:nn n:mod:nn n:neg:n n:abs:n n:sign:n n:floor:n n:round:nn n:truncate:nn n:pow:nn n:log10:n
 	n:shift_left:nn n:bit_not:n n:length:s n:strpos:ssn n:parse_long:s n:parse_long:sn n:list_length:s
 	s:concat:ss s:concat:sss s:substring:snn s:left:sn s:right:sn s:upper:s s:lower:s s:trim:ss s:replace:sss s:lpad:sCs s:rpad:sC
-	s:repeat:sC s:reverse:s s:regex_extract:sR s:regex_replace:sRP s:lookup:sLL n:lookup:sLL s:list_item:sn s:list_join:ss s:split:ss
+	s:repeat:sC s:reverse:s s:regex_extract:sR s:regex_replace:sRP s:lookup:sLL n:lookup:sLL s:list_item:sn s:list_join:ss s:list_distinct:s s:split:ss
 	t:time_floor:tG t:time_ceil:tG t:time_shift:tDnZ n:time_extract:tUZ n:time_diff:Utt s:time_format:t t:time_parse:s`)
 
 var (
