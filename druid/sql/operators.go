@@ -12,7 +12,7 @@ func operatorRules() map[string]rule {
 		"AND": logic("and"), "OR": logic("or"), "NOT": logic("not"), "IS TRUE": logic("is_true"), "IS FALSE": isFalse,
 		"=": comparison("eq"), "<": comparison("lt"), "<=": comparison("le"), ">": comparison("gt"), ">=": comparison("ge"),
 		"IS NOT DISTINCT FROM": notDistinct, "BETWEEN": between, "LIKE": ofText("like"), "||": ofText("concat"),
-		"/": ofNumbers("div"), "%": ofNumbers("mod"), "ARRAY": array,
+		"/": ofNumbers("div"), "%": ofNumbers("mod"), "ARRAY": array, "ROW": strayRow,
 		"TIMESTAMP": timestampLiteral, "DATE": timestampLiteral, "INTERVAL": intervalLiteral,
 	} {
 		rules[name] = plain("", lower)
@@ -155,6 +155,11 @@ func array(c *call) term {
 		}
 	}
 	return literal(items)
+}
+
+func strayRow(c *call) term {
+	c.refuse(c.at, "several values in parentheses are supported only with IN")
+	return literal(nil)
 }
 
 func searchedCase(c *call) term {

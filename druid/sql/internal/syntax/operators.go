@@ -89,11 +89,16 @@ func (p *parser) match(at int, e *Expr) *Expr {
 	switch word {
 	case "IN":
 		p.refuseSubquery()
-		args = append(args, enclosed(p, p.expression)...)
+		if args = append(args, enclosed(p, p.expression)...); e.isRow() {
+			return p.amongRows(at, e, args[1:])
+		}
 	case "BETWEEN":
+		symmetric := p.ahead.key != "AND" && p.acceptAny("SYMMETRIC", "ASYMMETRIC") == "SYMMETRIC"
 		args = append(args, p.sum())
 		p.expect("AND")
-		args = append(args, p.sum())
+		if args = append(args, p.sum()); symmetric {
+			return p.node(Operator, at, "OR", p.node(Operator, at, word, args...), p.node(Operator, at, word, e, args[2], args[1]))
+		}
 	case "LIKE":
 		if args = append(args, p.sum()); p.accept("ESCAPE") {
 			args = append(args, p.sum())
@@ -102,6 +107,25 @@ func (p *parser) match(at int, e *Expr) *Expr {
 		p.expected("IN, BETWEEN or LIKE")
 	}
 	return p.node(Operator, at, word, args...)
+}
+
+func (e *Expr) isRow() bool { return e.Kind == Operator && e.Name == "ROW" }
+
+// amongRows spells (a, b) IN ((1, 2), ...) as (a = 1 AND b = 2) OR ...
+func (p *parser) amongRows(at int, row *Expr, candidates []*Expr) *Expr {
+	alternatives := []*Expr{literal(at, false)}
+	for _, candidate := range candidates {
+		if !candidate.isRow() || len(candidate.Args) != len(row.Args) {
+			p.fail(candidate.At, "expected %d values in parentheses, as there are before IN", len(row.Args))
+			break
+		}
+		tests := make([]*Expr, len(row.Args))
+		for i, value := range candidate.Args {
+			tests[i] = p.node(Operator, value.At, "=", row.Args[i], value)
+		}
+		alternatives = append(alternatives, p.node(Operator, candidate.At, "AND", tests...))
+	}
+	return p.node(Operator, at, "OR", alternatives...)
 }
 
 func (p *parser) refuseSubquery() {

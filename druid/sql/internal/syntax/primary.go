@@ -24,9 +24,11 @@ func (p *parser) primary() *Expr {
 		p.parameters++
 		return &Expr{Kind: Parameter, At: t.at, Value: p.parameters - 1}
 	case p.accept("("):
-		e := p.expression()
-		p.expect(")")
-		return e
+		items := list(p, p.expression)
+		if p.expect(")"); len(items) > 1 {
+			return p.node(Operator, t.at, "ROW", items...)
+		}
+		return items[0]
 	case p.accept("CASE"):
 		return p.cases(t.at)
 	case next.kind == stringToken && p.acceptAny("TIMESTAMP", "DATE") != "":

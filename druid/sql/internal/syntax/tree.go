@@ -139,6 +139,7 @@ const (
 //	INTERVAL   amount, first unit, last unit
 //	TIMESTAMP  text, and DATE likewise
 //	ARRAY      item, ...
+//	ROW        item, item, ...
 type Expr struct {
 	Kind     Kind
 	At       int
