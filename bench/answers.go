@@ -57,7 +57,7 @@ func (q question) agrees(got, want answer, tolerance float64) error {
 	}
 	for key, value := range got {
 		if expected, ok := want[key]; !ok || math.Abs(value-expected) > tolerance*expected {
-			return fmt.Errorf("group %q has %v, want %v within %g%%", key, value, expected, 100*tolerance)
+			return fmt.Errorf("group %q has %v, want %v within %.3g%%", key, value, expected, 100*tolerance)
 		}
 		lowest = min(lowest, value)
 	}

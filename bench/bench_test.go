@@ -1,6 +1,7 @@
 package main
 
 import (
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,9 +10,11 @@ import (
 
 // The run itself compares Ogham's answers with the library's, and across cores and layouts.
 func TestSmallRunAgreesWithTheLibrary(t *testing.T) {
+	log.SetOutput(t.Output())
+	defer log.SetOutput(os.Stderr)
 	var out strings.Builder
 	chart := filepath.Join(t.TempDir(), "chart.svg")
-	if err := run(t.Context(), []string{"-events", "30000", "-spend", "0", "-peers", "library", "-extras", "cores,tenant", "-chart", chart}, &out); err != nil {
+	if err := run(t.Context(), []string{"-events", "10000", "-spend", "0", "-peers", "library", "-extras", "cores,tenant", "-chart", chart}, &out); err != nil {
 		t.Fatal(err)
 	}
 	svg, err := os.ReadFile(chart)

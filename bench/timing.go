@@ -32,20 +32,22 @@ type timed struct {
 	answer answer
 }
 
-// fastest returns the best of the forms' median times.
+// fastest returns the best of the forms' median times, and the first form's answer: Druid's topN may
+// be the quicker, but it is approximate.
 func fastest(ctx context.Context, forms []form, spend time.Duration) (best timed, err error) {
-	for _, ask := range forms {
+	for i, ask := range forms {
 		// The first round only warms caches and compilers up, unless its one run is too slow to repeat.
 		result, err := medianOf(ctx, ask, spend, 1)
 		if err == nil && result.Millis < 10_000 {
-			result, err = medianOf(ctx, ask, spend, 3)
+			result, err = medianOf(ctx, ask, spend, 5)
 		}
 		if err != nil {
 			return best, err
 		}
-		if best.Millis == 0 || result.Millis < best.Millis {
+		if i == 0 {
 			best = result
 		}
+		best.Millis = min(best.Millis, result.Millis)
 	}
 	return best, nil
 }
