@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,7 +62,7 @@ func (p *delimitedParser) parse(chunk []byte, line int64, rows *Rows) {
 	for _, c := range p.columns {
 		c.reset()
 	}
-	has := traits{!utf8.Valid(chunk), bytes.Contains(chunk, p.listDelimiter), p.quoting && bytes.IndexByte(chunk, '"') >= 0}
+	has := traits{!utf8.Valid(chunk), bytes.Contains(chunk, p.listDelimiter), (p.quoting || p.file.doubtsQuotes) && bytes.IndexByte(chunk, '"') >= 0}
 	if has != (traits{}) || len(p.delimiter) > 1 || !p.parseGrid(chunk, line, rows) {
 		p.parseRecords(chunk, has, line, rows)
 	}
@@ -97,6 +98,8 @@ func (p *delimitedParser) parseRecords(chunk []byte, has traits, line int64, row
 		case has.invalid && !utf8.Valid(chunk[at:next]):
 			invalid := slices.IndexFunc(p.fields, func(f span) bool { return !utf8.Valid(chunk[f.from:f.to]) })
 			rows.reject(line, p.nameAt(invalid), errNotUTF8)
+		case has.quotes && !p.quoting && p.firstQuoted(chunk) >= 0:
+			rows.reject(line, p.nameAt(p.firstQuoted(chunk)), errQuotedTSV)
 		case has.lists:
 			p.addLists(chunk)
 			rows.Lines = append(rows.Lines, line)
@@ -109,6 +112,21 @@ func (p *delimitedParser) parseRecords(chunk []byte, has traits, line int64, row
 		}
 		at = next
 	}
+}
+
+var errQuotedTSV = errors.New(`the value is quoted as in CSV: to drop such quotes give the format csv with a tab for its delimiter, and to keep them give the format tsv`)
+
+// firstQuoted returns the position of a wanted value that Excel or pandas would have had to quote, and has quotes around it, or -1.
+func (p *delimitedParser) firstQuoted(chunk []byte) int {
+	for _, c := range p.columns {
+		field := p.field(c.position)
+		inner, opens := bytes.CutPrefix(chunk[field.from:field.to], []byte(`"`))
+		inner, closes := bytes.CutSuffix(inner, []byte(`"`))
+		if opens && closes && bytes.ContainsAny(inner, `",`) && bytes.Count(inner, []byte(`"`)) == 2*bytes.Count(inner, []byte(`""`)) {
+			return c.position
+		}
+	}
+	return -1
 }
 
 func (p *delimitedParser) nameAt(position int) string {

@@ -47,6 +47,8 @@ func (f Field) worth() int {
 // footer. Expected fields, if any are known, help to find a header.
 func Describe(ctx context.Context, file File, format Format, expected []string) (Layout, error) {
 	layout, worth := Layout{}, map[string]int{}
+	// The key "a.b" and the key "b" inside "a" have one name, but are two fields.
+	key := func(f Field) string { return fmt.Sprint(f.Path, f.Name) }
 	errEnough := errors.New("the header names every field")
 	o := Options{NoDigest: true, discover: true, expected: expected}
 	err := newReading(file, format, o).run(ctx, func(s *slot) error {
@@ -57,8 +59,8 @@ func Describe(ctx context.Context, file File, format Format, expected []string) 
 		}
 		layout.Kind = JSON
 		for _, field := range found.Fields {
-			if field.worth() > worth[field.Name] {
-				worth[field.Name], layout.Fields = field.worth(), append(layout.Fields, field)
+			if field.worth() > worth[key(field)] {
+				worth[key(field)], layout.Fields = field.worth(), append(layout.Fields, field)
 			}
 		}
 		if len(worth) > MaxFields {
@@ -69,7 +71,7 @@ func Describe(ctx context.Context, file File, format Format, expected []string) 
 	if errors.Is(err, errEnough) {
 		return layout, nil
 	}
-	layout.Fields = slices.DeleteFunc(layout.Fields, func(f Field) bool { return f.worth() < worth[f.Name] })
+	layout.Fields = slices.DeleteFunc(layout.Fields, func(f Field) bool { return f.worth() < worth[key(f)] })
 	err = orParquet(ctx, err, file, format, func(f *parquetFile) error {
 		layout = Layout{Kind: Parquet, Fields: f.fields()}
 		return nil
@@ -84,7 +86,7 @@ func Discover(ctx context.Context, file File, format Format, known []string) (na
 	layout, err := Describe(ctx, file, format, known)
 	taken, index := map[int]bool{}, indexNames(fieldNames(layout.Fields))
 	for _, name := range known {
-		if at, _ := index.find(name); at >= 0 && (layout.Kind != JSON || layout.Fields[at].Name == name) {
+		if at, _ := index.find(name); at >= 0 && layout.Kind != JSON {
 			taken[at] = true
 		}
 	}
@@ -97,7 +99,7 @@ func Discover(ctx context.Context, file File, format Format, known []string) (na
 	}
 	for i, field := range layout.Fields {
 		switch top := field.Name; {
-		case taken[i] || field.Name == "" || field.Null:
+		case taken[i] || slices.Contains(known, field.Name) || field.Name == "" || field.Null:
 		case field.Path == nil && field.Unstorable == nil:
 			names = append(names, top)
 		default:

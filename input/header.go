@@ -17,14 +17,16 @@ type delimited struct {
 	headerLine int64
 	// positions has the column of each wanted field, or -1.
 	positions []int
+	// doubtsQuotes says that nobody called the file TSV, so its quotes may be those of CSV.
+	doubtsQuotes bool
 }
 
-func newDelimited(w *window, format Format, o Options) (*delimited, error) {
+func newDelimited(w *window, format Format, o Options, guessed bool) (*delimited, error) {
 	format, err := skipToHeader(w, format, slices.Concat(o.Fields, o.expected))
 	if err != nil {
 		return nil, err
 	}
-	d := &delimited{splitter: newSplitter(format), format: format}
+	d := &delimited{splitter: newSplitter(format), format: format, doubtsQuotes: guessed && format.Kind == TSV}
 	for _, name := range format.Columns {
 		d.names = append(d.names, format.renamed(name))
 	}
@@ -167,16 +169,4 @@ func listNames(names []string) string {
 		text += fmt.Sprintf(" and %d more", len(names)-most)
 	}
 	return text
-}
-
-// checkText refuses two ways of saving text in which a whole file would read as one bad line.
-func checkText(start []byte) error {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(start), newline)
-	switch {
-	case len(line) >= 4 && (line[0] == 0 && line[2] == 0 || line[1] == 0 && line[3] == 0):
-		return errors.New("the file looks like UTF-16 without a byte-order mark: save it as UTF-8")
-	case bytes.Contains(bytes.TrimSpace(line), []byte("\r")) && countLines(start) <= int64(bytes.Count(line, []byte("\r"))) && !looksLikeJSON(line):
-		return errors.New("the lines end in a carriage return alone: save the file with LF or CRLF line ends")
-	}
-	return nil
 }

@@ -175,12 +175,19 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestFilesThatAreNotText(t *testing.T) {
 	for name, c := range map[string]readCase{
-		"workbook":    {text: "PK\x03\x04rest", err: "f: the file is a zip archive"},
-		"Parquet":     {text: "PAR1\x15\x04", err: "f: the file does not end as Parquet does"},
-		"bare UTF-16": {text: "a\x00,\x00b\x00\n\x00", err: "f:1: the file looks like UTF-16"},
-		"CR alone":    {text: "a,b\r1,2\r3,4\r", err: "f:1: the lines end in a carriage return alone"},
-		"empty":       {text: "", required: []string{"a"}},
-		"spaces":      {text: " \n\n", format: Format{Kind: JSON}, required: []string{"a"}},
+		"workbook":          {text: "PK\x03\x04rest", err: "f: the file is a zip archive"},
+		"Parquet":           {text: "PAR1\x15\x04", err: "f: the file does not end as Parquet does"},
+		"bare UTF-16":       {text: "a\x00,\x00b\x00\n\x00", err: "f:1: the file looks like UTF-16"},
+		"CR alone":          {text: "a,b\r1,é\r2,y\r", rows: cleanRows, lines: []int64{2, 3}},
+		"CR CR LF":          {text: "a,b\r\r\n1,é\r\r\n2,y\r\r\n", rows: cleanRows},
+		"CR and quotes":     {text: "\"c\nd\",a,b\r,\"1\n2\",\"3\r\n4\"", rows: [][]any{{"1\n2", "3\n4"}}},
+		"CR in a value":     {text: "a,b\r\n1,x\ry\r\n", rows: [][]any{{"1", "x\ry"}}},
+		"CR past the start": {text: "a\tb\r1\té" + strings.Repeat("\r", readBytes) + "2\ty", rows: cleanRows},
+		"quoting in TSV": {text: "a\tb\n1\t\"x, y\"\n2\t\"5\"\" disk\"\n3\t\"Heroes\"\n", rows: [][]any{{"3", `"Heroes"`}},
+			bad: []string{`f:2: field "b": the value is quoted as in CSV`, `f:3: field "b": the value is quoted as in CSV`}},
+		"declared TSV": {text: "a\tb\n1\t\"x, y\"\n", format: Format{Kind: TSV}, rows: [][]any{{"1", `"x, y"`}}},
+		"empty":        {text: "", required: []string{"a"}},
+		"spaces":       {text: " \n\n", format: Format{Kind: JSON}, required: []string{"a"}},
 	} {
 		t.Run(name, c.check)
 	}

@@ -32,7 +32,7 @@ func (p *jsonParser) discover(object *place, data []byte, at int) int {
 		}
 		end, depth := valueEnd(data, at)
 		switch {
-		case data[at] == 'n':
+		case data[at] == 'n', data[at] == '[' && data[skipSpace(data, at+1)] == ']':
 			p.tell(here, Field{Null: true})
 		case data[at] == '{' || depth > 1:
 			p.tell(here, Field{Unstorable: errNestedList})

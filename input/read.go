@@ -1,10 +1,12 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"hash"
+	"io"
 	"runtime"
 	"slices"
 
@@ -176,6 +178,10 @@ func (r *reading) cutChunks(ctx context.Context) error {
 
 func (r *reading) readStart(w *window) (syntax, error) {
 	start, err := w.fill(readBytes)
+	if err == nil && endsLinesInCR(start) {
+		*w = window{file: w.file, src: &lineFeeds{src: io.MultiReader(bytes.NewReader(start), w.src)}, line: 1}
+		start, err = w.fill(readBytes)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +201,7 @@ func (r *reading) readStart(w *window) (syntax, error) {
 	if format.Kind == JSON {
 		return newJSON(start, format, r.options), nil
 	}
-	return newDelimited(w, format, r.options)
+	return newDelimited(w, format, r.options, r.format.Kind == Auto)
 }
 
 func (s *slot) start(syntax syntax, chunk []byte, line int64) {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"bytes"
 	"compress/bzip2"
 	"context"
 	"errors"
@@ -70,6 +71,56 @@ func decompress(src *bufio.Reader) (io.Reader, error) {
 		}
 	}
 	return src, nil
+}
+
+// checkText refuses a way of saving text in which a whole file would read as bad lines.
+func checkText(start []byte) error {
+	line, _, _ := bytes.Cut(bytes.TrimSpace(start), newline)
+	if len(line) >= 4 && (line[0] == 0 && line[2] == 0 || line[1] == 0 && line[3] == 0) {
+		return errors.New("the file looks like UTF-16 without a byte-order mark: save it as UTF-8")
+	}
+	return nil
+}
+
+// endsLinesInCR reports whether, outside quotes, the first line ends in a carriage return alone and
+// those outnumber line feeds. Excel's "CSV (Macintosh)" is so, and Python's CR CR LF on Windows.
+func endsLinesInCR(start []byte) bool {
+	start = bytes.TrimSpace(start)
+	returns, feeds, quoted := 0, 0, false
+	for i, c := range start {
+		switch {
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case returns == 0 && (c == '\n' || c == '\r' && start[i+1] == '\n'):
+			return false
+		case c == '\r':
+			returns++
+		case c == '\n':
+			feeds++
+		}
+	}
+	return returns > feeds
+}
+
+// lineFeeds reads each CR, and each CRLF, as LF.
+type lineFeeds struct {
+	src     io.Reader
+	afterCR bool
+}
+
+func (l *lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.src.Read(p)
+	out := p[:0]
+	for _, c := range p[:n] {
+		if c == '\r' {
+			out = append(out, '\n')
+		} else if c != '\n' || !l.afterCR {
+			out = append(out, c)
+		}
+		l.afterCR = c == '\r'
+	}
+	return len(out), err
 }
 
 // cancellable stops touching a stream once its context has ended.
