@@ -65,12 +65,8 @@ func (d *Dump) schema() ogham.Schema {
 			continue
 		case t.Kind == column.Sketch:
 			metric = sketchMerger(name, t.Sketch)
-		case metric.Op == query.Count().Op:
-			metric = query.LongSum(name)
-		case d.stamps[name] != "":
-			metric = query.Call(metric.Op, query.Col(name), query.Col(d.stamps[name])).Typed(t.Kind)
 		default:
-			metric = query.Call(metric.Op, query.Col(name)).Typed(t.Kind)
+			metric = ingest.Merging(metric, d.stamps[name]).Typed(t.Kind)
 		}
 		schema.Metrics = append(schema.Metrics, metric.As(name))
 	}

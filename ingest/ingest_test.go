@@ -229,3 +229,11 @@ func TestCancellationDoesNotWaitForAStream(t *testing.T) {
 		}
 	}
 }
+
+func TestADerivedTimeMayStartFromSeconds(t *testing.T) {
+	store, _ := open(t)
+	plan := sales()
+	plan.Schema.Derived = []query.Expr{query.Call("mul", query.Time(), query.Lit(1000)).As("__time")}
+	run(t, store, plan, csv(header+"1709287200,a,1,u1\n"))
+	expectRows(t, store, query.From("sales").Select(query.Time()), "[[2024-03-01 00:00:00 +0000 UTC]]")
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/input"
 	"github.com/ogham/ogham/internal/calendar"
+	"github.com/ogham/ogham/query"
 )
 
 // badRowsShown is the length of Report.FirstBad.
@@ -151,9 +152,12 @@ func inField(err error, name string) error {
 var errUnit = errors.New("give the time's format (--time-format, timestampSpec.format): posix for seconds, yyyyMMdd for a date, or else millis")
 
 // checkUnit refuses numbers that no format calls milliseconds, and that are far likelier to be seconds
-// or dates than the first weeks of 1970.
+// or dates than the first weeks of 1970. A plan that derives the time, as by __time * 1000, says itself what they are.
 func (l *loader) checkUnit(field, times *column.Vector) error {
 	if format := strings.ToLower(l.plan.Time.Format); format != "" && format != "auto" && format != "iso" || field.Type.Kind == column.Time {
+		return nil
+	}
+	if slices.ContainsFunc(l.plan.Schema.Derived, func(e query.Expr) bool { return e.Name() == column.TimeName }) {
 		return nil
 	}
 	for row, ms := range times.Longs[:times.Len] {

@@ -21,7 +21,7 @@ const valuesToTry = 20
 func (in *inference) chooseTime() error {
 	if len(in.fields.all) == 0 {
 		if in.table == nil {
-			return errors.New("the files hold no events to infer a table from")
+			return cmp.Or(in.unreadable, errors.New("the files hold no events to infer a table from"))
 		}
 		in.plan.Time.Field = cmp.Or(in.plan.Time.Field, column.TimeName)
 	}
@@ -35,7 +35,7 @@ func (in *inference) chooseTime() error {
 			found = append(found, f.Name)
 		}
 	}
-	for _, usual := range []string{column.TimeName, "timestamp", "time"} {
+	for _, usual := range []string{column.TimeName, "@timestamp", "timestamp", "time"} {
 		f := in.fields.find(usual)
 		if f != nil && !f.excluded && (slices.Contains(found, f.Name) || len(found) == 0) {
 			found = []string{f.Name}
@@ -43,6 +43,8 @@ func (in *inference) chooseTime() error {
 		}
 	}
 	switch names := in.fields.names(); {
+	case len(found) == 0 && in.unreadable != nil:
+		return in.unreadable
 	case len(found) == 0:
 		return fmt.Errorf("no field seems to hold the time: name one with --time. The files have %.40q", names[:min(len(names), 20)])
 	case len(found) > 1:

@@ -118,9 +118,34 @@ func (in *inference) addLayout(source int, layout input.Layout) error {
 		case layout.Delimiter == "" && in.isNamedByPath(found):
 		case layout.HeaderLine > 0 && startsWithDate(found.Name):
 			return &input.Error{File: name, Line: layout.HeaderLine, Err: fmt.Errorf("the header has the time %.40q, so it seems to be an event: name the columns with --columns", found.Name)}
+		case layout.Kind == input.JSON && in.isSpeltOtherwise(found):
+			if err := in.addOtherSpelling(found, source); err != nil {
+				return &input.Error{File: name, Field: found.Name, Err: err}
+			}
 		case !in.fields.add(found, source, layout.Kind != input.JSON) && !slices.Contains(in.Plan.Exclude, found.Name):
 			return &input.Error{File: name, Line: layout.HeaderLine, Field: found.Name, Err: fmt.Errorf("two columns have this name: --columns and --skip-lines %d give them others", max(layout.HeaderLine, 1))}
 		}
+	}
+	return nil
+}
+
+// isSpeltOtherwise reports whether JSON has had a field's name at another place, as {"a.b": 1} and {"a": {"b": 1}} have.
+func (in *inference) isSpeltOtherwise(found input.Field) bool {
+	f := in.fields.find(found.Name)
+	return f != nil && f.Name == found.Name && !slices.Equal(f.Path, found.Path) &&
+		slices.ContainsFunc(f.in, func(i int) bool { return in.fields.layouts[i].Kind == input.JSON })
+}
+
+// addOtherSpelling refuses values at both places, since a name reads only one and the other's would be lost.
+func (in *inference) addOtherSpelling(found input.Field, source int) error {
+	f := in.fields.find(found.Name)
+	if f.Null {
+		f.Field = found
+	} else if !found.Null && !slices.Contains(in.Plan.Exclude, found.Name) {
+		return errors.New("this is the name both of a key and of a nested value: give the nested one another with --field 'NAME=$.a.b', or --exclude both")
+	}
+	if !slices.Contains(f.in, source) {
+		f.in = append(f.in, source)
 	}
 	return nil
 }

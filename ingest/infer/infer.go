@@ -62,6 +62,8 @@ type inference struct {
 	sources []ingest.Source
 	fields  fieldSet
 	clock   clock
+	// unreadable is the first fault of a file that starts with nothing but bad records.
+	unreadable error
 }
 
 // Plan reads the sources, which must be files or come from ingest.Rereadable.

@@ -223,3 +223,27 @@ func TestALaterFileMustFitTheTable(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestLogsOfUnevenShape(t *testing.T) {
+	const flat, nested = `{@,"log.level":"a"}`, `{@,"log":{"level":"b"}}`
+	apart := infer.Request{Plan: ingest.Plan{Format: input.Format{Paths: map[string]input.Path{"inner": {{Key: "log"}, {Key: "level"}}}}}}
+	for name, c := range map[string]struct {
+		infer.Request
+		text, want string
+	}{
+		"flat, then nested":  {text: flat + nested, want: `field "log.level": this is the name both of a key and of a nested value`},
+		"nested, then flat":  {text: nested + flat, want: `field "log.level": this is the name both of a key and of a nested value`},
+		"named apart":        {apart, flat + nested, "<nil>(<nil>) string(a)"},
+		"one of them null":   {text: `{@,"log.level":null}` + nested, want: "<nil>(<nil>) string(b)"},
+		"a list left empty":  {text: `{@,"log.level":"a","items":[]}{@,"log.level":"b","items":[{"n":1}]}`, want: "string(a) string(b)"},
+		"a second time":      {text: `{@,"log.level":"a","event":{"created":"2024-03-02"}}`, want: "string(a)"},
+		"no record is sound": {text: `{@,"log.level":NaN}`, want: `:1: field "log.level": not valid JSON`},
+	} {
+		store := open(t)
+		err := load(t, store, c.Request, strings.ReplaceAll(c.text, "@", `"@timestamp":"2024-03-01"`))
+		got := answer(t, store, err, query.From("t").GroupBy("log.level").OrderBy(query.Asc("log.level")))
+		if got != c.want && (err == nil || !strings.Contains(got, c.want)) {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/sql"
+	"github.com/ogham/ogham/ingest"
 	"github.com/ogham/ogham/internal/catalog"
 	"github.com/ogham/ogham/internal/family"
 	"github.com/ogham/ogham/internal/spell"
@@ -39,7 +40,7 @@ func (in *inference) readMetrics() error {
 	}
 	for i, metric := range metrics {
 		if in.Aggregated {
-			metrics[i] = in.mergingItself(metric)
+			metrics[i] = ingest.Merging(metric, in.stampOf(metric))
 		} else if len(metric.Args) == 1 && in.sketchFamily(metric.Args[0].Name()) == metric.Op {
 			metrics[i] = metric.FromSketches()
 		}
@@ -72,28 +73,12 @@ func (in *inference) withStoredType(metric query.Expr) query.Expr {
 	return metric
 }
 
-// mergingItself returns the metric that adds up stored values of a metric.
-func (in *inference) mergingItself(metric query.Expr) query.Expr {
-	name := metric.Name()
-	merging := query.Expr{Op: metric.Op, Args: []query.Expr{query.Col(name)}, Options: metric.Options, Alias: name}
-	switch metric.Op {
-	case "count":
-		return query.LongSum(name).As(name)
-	case "sum", "min", "max":
-		return merging
-	case "first", "last":
-		if merging.Args = append(merging.Args, query.Time()); in.fields.find(name+stampSuffix) != nil {
-			merging.Args[1] = query.Col(name + stampSuffix)
-		}
-		return merging
-	case "cardinality":
-		return query.HyperUnique(name).FromSketches().As(name)
-	case "tuple":
-		if len(metric.Args) > 1 {
-			merging = merging.With("width", len(metric.Args)-1)
-		}
+// stampOf returns the field that has the times of a stored first or last.
+func (in *inference) stampOf(metric query.Expr) string {
+	if name := metric.Name() + stampSuffix; in.fields.find(name) != nil {
+		return name
 	}
-	return merging.FromSketches()
+	return column.TimeName
 }
 
 // checkNotAggregated refuses to count a dump's rows as one event each.

@@ -52,6 +52,9 @@ func (in *inference) sample(ctx context.Context) error {
 		}
 	}
 	return in.scan(ctx, format, names, nil, func(_ int, rows *input.Rows) error {
+		if rows.Batch.Len == 0 && len(rows.Bad) > 0 && in.unreadable == nil {
+			in.unreadable = rows.Bad[0]
+		}
 		for i, f := range fields {
 			for row := 0; row < rows.Batch.Len && f.first == nil; row++ {
 				if value := rows.Batch.Vectors[i].Value(row); value != "" {
