@@ -5,11 +5,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // storagePath matches the layout of deep storage: datasource/start_end/version/partition. On HDFS
 // its times have no dashes or colons.
-var storagePath = regexp.MustCompile(`^(.*)/(\d{4}[-\dT:.]+Z)_(\d{4}[-\dT:.]+Z)/(\d{4}-[^/]+)/\d`)
+var storagePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.*)/(\d{4}[-\dT:.]+Z)_(\d{4}[-\dT:.]+Z)/(\d{4}-[^/]+)/\d`)
+})
 
 // checkVersions refuses segments of which Druid would hide one behind the other. Deep storage keeps
 // replaced segments until they are killed, and only their paths tell.
@@ -25,7 +28,7 @@ func checkVersions(paths []string) error {
 		if err != nil {
 			return err
 		}
-		match := storagePath.FindStringSubmatch(filepath.ToSlash(absolute))
+		match := storagePath().FindStringSubmatch(filepath.ToSlash(absolute))
 		if match == nil {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/druid/sql/internal/syntax"
@@ -44,18 +45,23 @@ func (r rule) arity() (least, most int) {
 }
 
 // functions holds every function by its name in upper case, and operators the rest of the syntax.
-var functions, operators map[string]rule
+// They are filled at first use, since most processes run no SQL.
+var functions, operators func() map[string]rule
 
-// The tables are filled here because their rules reach them again.
+// They are assigned here because their rules reach them again.
 func init() {
-	functions, operators = map[string]rule{}, operatorRules()
-	for _, rules := range []map[string]rule{choiceRules(), numberRules(), textRules(), listRules(), timeRules(), aggregateRules(), sketchRules()} {
-		maps.Copy(functions, rules)
-	}
+	operators = sync.OnceValue(operatorRules)
+	functions = sync.OnceValue(func() map[string]rule {
+		all := map[string]rule{}
+		for _, rules := range []map[string]rule{choiceRules(), numberRules(), textRules(), listRules(), timeRules(), aggregateRules(), sketchRules()} {
+			maps.Copy(all, rules)
+		}
+		return all
+	})
 }
 
 // Functions returns the names of the functions and aggregates, in order.
-func Functions() []string { return slices.Sorted(maps.Keys(functions)) }
+func Functions() []string { return slices.Sorted(maps.Keys(functions())) }
 
 // windowFunctions and otherFunctions are Druid's, and refused by name.
 var (
@@ -78,7 +84,7 @@ type call struct {
 }
 
 func (s scope) function(e *syntax.Expr) term {
-	r, ok := functions[e.Name]
+	r, ok := functions()[e.Name]
 	switch least, most := r.arity(); {
 	case slices.Contains(windowFunctions, e.Name):
 		s.refuse(e.At, "%s is a window function, and those are not supported", e.Name)

@@ -58,14 +58,14 @@ func TestTheManualListsEveryFunctionAndContextKey(t *testing.T) {
 	for _, row := range regexp.MustCompile(`(?m)^\| [^|]*`).FindAllString(tables, -1) {
 		for _, match := range regexp.MustCompile("`([A-Z][A-Z0-9_]*)\\(([^`]*)\\)`").FindAllStringSubmatch(row, -1) {
 			listed[match[1]] = true
-			if r, ok := functions[match[1]]; !ok || r.usage != match[2] {
+			if r, ok := functions()[match[1]]; !ok || r.usage != match[2] {
 				t.Errorf("the manual has %s, but the function takes (%s), or does not exist", match[0], r.usage)
 			}
 		}
 	}
 	for _, name := range Functions() {
 		if !listed[name] {
-			t.Errorf("the manual lacks `%s(%s)`", name, functions[name].usage)
+			t.Errorf("the manual lacks `%s(%s)`", name, functions()[name].usage)
 		}
 	}
 	for key := range maps.Keys(contextKeys) {

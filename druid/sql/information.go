@@ -52,7 +52,7 @@ func (p *planner) information(name syntax.Name) *origin {
 		}
 	case "ROUTINES":
 		for _, name := range Functions() {
-			r := functions[name]
+			r := functions()[name]
 			rows = append(rows, []any{tableSchema, informationSchema, name, "FUNCTION", yesOrNo(r.aggregate), "'" + name + "(" + r.usage + ")'"})
 		}
 	default:

@@ -74,7 +74,7 @@ func (s scope) lowerByKind(e *syntax.Expr) term {
 	case syntax.Column:
 		return s.column(e)
 	case syntax.Operator:
-		return s.invoke(e, operators[e.Name])
+		return s.invoke(e, operators()[e.Name])
 	case syntax.Function:
 		return s.function(e)
 	}

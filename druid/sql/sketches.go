@@ -181,7 +181,7 @@ func (c *call) combined(family, op string, from, to, sizeAt, usual int) term {
 		sketches, largest = append(sketches, c.sketchArg(i, family)), max(largest, c.args[i].typ.Sketch.Size)
 	}
 	if len(sketches) == 0 || len(sketches) == 1 && family != hllFamily {
-		c.fail(c.at, "%s has too few sketches: write %s(%s)", c.name, c.name, functions[c.name].usage)
+		c.fail(c.at, "%s has too few sketches: write %s(%s)", c.name, c.name, functions()[c.name].usage)
 	}
 	size, sized := c.sized(sizeAt)["size"]
 	switch {

@@ -29,7 +29,7 @@ func TestEveryFunctionTakesAnyArgumentsCalmly(t *testing.T) {
 	s, _ := sample(t)
 	random, patterns, answered := rand.New(rand.NewPCG(1, 0)), sweepOperators, 0
 	for _, name := range Functions() {
-		least, most := functions[name].arity()
+		least, most := functions()[name].arity()
 		for n := least; n <= min(most, least+2); n++ {
 			patterns = append(patterns, name+"("+strings.TrimSuffix(strings.Repeat("@, ", n), ", ")+")")
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ogham/ogham/column"
@@ -145,7 +146,9 @@ func (b builder) shift(t, interval term) term {
 // unitRuns lists the units that an interval may run through, as in DAY TO SECOND.
 var unitRuns = [][]string{{"YEAR", "MONTH"}, {"DAY", "HOUR", "MINUTE", "SECOND"}}
 
-var intervalText = regexp.MustCompile(`^\s*([-+]?)(\d{1,15}(?:[- :]\d{1,2}){0,3})(\.\d{1,3})?\s*$`)
+var intervalText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*([-+]?)(\d{1,15}(?:[- :]\d{1,2}){0,3})(\.\d{1,3})?\s*$`)
+})
 
 // intervalLiteral reads an amount, a first unit and a last unit.
 func intervalLiteral(c *call) term {
@@ -158,7 +161,7 @@ func intervalLiteral(c *call) term {
 	if amount := c.args[0].value(); amount != nil {
 		text = string(column.AppendText(nil, amount))
 	}
-	parts := intervalText.FindStringSubmatch(text)
+	parts := intervalText().FindStringSubmatch(text)
 	var fields []string
 	if parts != nil && units != nil && (parts[3] == "" || units[len(units)-1] == "SECOND") {
 		fields = strings.FieldsFunc(parts[2], func(r rune) bool { return r < '0' || r > '9' })

@@ -3,6 +3,7 @@ package quantiles
 import (
 	"math"
 	"math/bits"
+	"sync"
 
 	"github.com/ogham/ogham/internal/kernel"
 )
@@ -15,9 +16,9 @@ const (
 	lgLargestSet  = 6
 )
 
-var networks = [lgLargestSet + 1]*kernel.Network{
-	3: kernel.NewNetwork(8), 4: kernel.NewNetwork(16), 5: kernel.NewNetwork(32), 6: kernel.NewNetwork(64),
-}
+var networks = sync.OnceValue(func() []*kernel.Network {
+	return []*kernel.Network{3: kernel.NewNetwork(8), 4: kernel.NewNetwork(16), 5: kernel.NewNetwork(32), 6: kernel.NewNetwork(64)}
+})
 
 // thinning keeps one item in 2^rise, from sets of 2^lgSet. The zero value sorts all the items as one set.
 type thinning struct{ lgSet, rise int }
@@ -100,10 +101,11 @@ func (a *accumulator) thin(id uint32, level int, items []float64, how thinning) 
 func thinSets(items []float64, how thinning, dice dice) (low, high int64) {
 	const columns = kernel.NetworkColumns
 	low, high = math.MaxInt64, math.MinInt64
+	network := networks()[how.lgSet]
 	size, step, kept := columns<<how.lgSet, columns<<how.rise, 0
 	for from := 0; from < len(items); from += size {
 		table := items[from : from+size]
-		networks[how.lgSet].SortColumns(table)
+		network.SortColumns(table)
 		for column, middle := range table[size/2:][:columns] {
 			dice.stir(middle)
 			low, high = min(low, toKey(table[column])), max(high, toKey(table[size-columns+column]))

@@ -2,7 +2,6 @@ package jsondoc
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -14,8 +13,6 @@ const (
 	MaxBytes = 16 << 20
 	MaxDepth = 128
 )
-
-var numberSyntax = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?$`)
 
 // Parse reads one JSON value. A byte-order mark and trailing commas are accepted, as Druid's own
 // examples have them; a repeated property is not. An error is an *Error.
@@ -157,7 +154,7 @@ func (p *parser) word(v *Value) {
 		v.kind = Null
 	case rest == "true" || rest == "false":
 		v.kind = Bool
-	case numberSyntax.MatchString(rest):
+	case jsontext.Value(rest).Kind() == '0' && jsontext.Value(rest).IsValid():
 		v.kind = Number
 	default:
 		v.Failf("%.40q is not a JSON value", rest)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -40,8 +41,8 @@ const (
 var binaryLevels = [][]string{{"&&", "||"}, {"<=", ">=", "==", "!=", "<", ">"}, {"+", "-"}, {"*", "/", "%"}}
 
 var (
-	identifierToken = regexp.MustCompile(`^[_$a-zA-Z][_$a-zA-Z0-9]*`)
-	numberToken     = regexp.MustCompile(`^-?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?`)
+	identifierToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[_$a-zA-Z][_$a-zA-Z0-9]*`) })
+	numberToken     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?`) })
 	namedLiterals   = map[string]any{"null": nil, "NaN": math.NaN(), "Infinity": math.Inf(1)}
 )
 
@@ -160,7 +161,7 @@ func (p *parser) power() *node {
 
 func (p *parser) unary() *node {
 	var offsets []int
-	for !numberToken.MatchString(p.rest()) && p.take("-", "!") != "" {
+	for !numberToken().MatchString(p.rest()) && p.take("-", "!") != "" {
 		offsets = append(offsets, p.at-1)
 		p.checkDepth(len(offsets))
 	}
@@ -174,11 +175,11 @@ func (p *parser) unary() *node {
 func (p *parser) operand() *node {
 	rest := p.rest()
 	n := &node{offset: p.at}
-	if number := numberToken.FindString(rest); number != "" {
+	if number := numberToken().FindString(rest); number != "" {
 		n.value = p.number(number)
 		return n
 	}
-	if word := identifierToken.FindString(rest); word != "" {
+	if word := identifierToken().FindString(rest); word != "" {
 		return p.named(word)
 	}
 	switch p.take("(", "[", "'", `"`) {
