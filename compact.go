@@ -161,7 +161,7 @@ func (c *compaction) group(t *manifest.Table, segments []manifest.Segment) [][]m
 	groups := groupBy(segments, func(seg manifest.Segment) kin {
 		k := kinOf(t, seg)
 		g, _ := c.grainFor(seg) // revise reports the error
-		if k.rollup = g.rollup; g.partition != seg.Layout.Partition {
+		if k.rollup = g.rollup; g.partition != grainOf(seg).partition {
 			k.partition = bucketOf(g.partition, seg.Span.Start)
 		}
 		return k
@@ -172,7 +172,7 @@ func (c *compaction) group(t *manifest.Table, segments []manifest.Segment) [][]m
 // reshapes reports whether the options would change a segment even on its own.
 func (c *compaction) reshapes(seg manifest.Segment) bool {
 	g, err := c.grainFor(seg)
-	return err != nil || g != grain{seg.Layout.Partition, seg.Layout.Rollup} ||
+	return err != nil || g != grainOf(seg) ||
 		slices.ContainsFunc(seg.Layout.Columns, func(name string) bool {
 			_, resized := c.Sizes[name]
 			return resized || slices.Contains(c.DropDimensions, name)

@@ -39,6 +39,18 @@ func TestCompactionGivesUpOnlyWhatItIsAsked(t *testing.T) {
 	}
 }
 
+func TestCompactionKeepsADefaultPartition(t *testing.T) {
+	for _, partition := range []query.Granularity{query.Day, {}} {
+		s, schema := quiet(t, memfs.New()), viewsSchema()
+		schema.Partition = partition
+		tx := ok(s.Begin("views", schema, TxOptions{}))
+		noError(t, tx.Add(hour(1), Row{"show": "a", "uid": 1}), tx.Add(hour(25), Row{"show": "a", "uid": 2}), tx.Commit(t.Context()))
+		noError(t, errorOf(viewsTable(s).Compact(t.Context(), CompactOptions{Rollup: query.All})))
+		wantEqual(t, watched(t, s), "0h a 1 1; 24h a 1 1")
+		wantEqual(t, ok(viewsTable(s).DropBefore(t.Context(), hour(24))), 1)
+	}
+}
+
 func TestCompactionRefusesWhatWouldMislead(t *testing.T) {
 	s, _ := stocked(t)
 	for says, options := range map[string]CompactOptions{

@@ -34,6 +34,23 @@ func CheckFit(buckets, rollup query.Granularity, span query.Interval) error {
 		buckets, FormatISO(edge, asked.zone), rollup, fittingRollup(buckets, asked, span))
 }
 
+// Nests reports whether each coarse bucket that meets a span is made of whole fine buckets. It is
+// false for a granularity that is not valid.
+func Nests(fine, coarse query.Granularity, span query.Interval) bool {
+	small, err := Compile(fine)
+	if err != nil {
+		return false
+	}
+	large, err := Compile(coarse)
+	if err != nil || large.layout == whole {
+		return err == nil
+	}
+	// The ends of all time are no edges.
+	edges := query.Interval{Start: max(large.Floor(span.Start), query.AllTime.Start+1), End: min(large.Next(span.End-1)+1, query.AllTime.End)}
+	_, cuts := firstCut(large, small, edges)
+	return !cuts
+}
+
 func fittingRollup(buckets query.Granularity, asked *Buckets, span query.Interval) query.Granularity {
 	for _, rollup := range usualRollups {
 		stored, _ := Compile(rollup) // these are all valid
