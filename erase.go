@@ -166,8 +166,15 @@ func (e *erasure) whole() (int64, bool) {
 // spellings returns the ways that a column may have the id. Otherwise "42", from a command line,
 // would miss the 42 of a typed column.
 func (e *erasure) spellings(hashing column.Hashing) []any {
+	if hashing == column.HashText {
+		return []any{e.id}
+	}
 	n, whole := e.whole()
-	if !whole || hashing == column.HashText {
+	if !whole {
+		text := string(column.AppendText(nil, e.id))
+		if x, err := strconv.ParseFloat(text, 64); err == nil && string(column.AppendText(nil, x)) == text {
+			return []any{e.id, text, x}
+		}
 		return []any{e.id}
 	}
 	spellings := []any{n, strconv.FormatInt(n, 10)}

@@ -140,6 +140,15 @@ func TestEraseOneId(t *testing.T) {
 	}
 }
 
+func TestEraseFindsAFloatByItsText(t *testing.T) {
+	schema := Schema{Hashing: column.HashTyped, Metrics: []query.Expr{query.Theta("uid").As("theta")}}
+	s := tableOf(t, schema, each("uid", 1.5, 2.0, 3.5))
+	for id, rows := range map[string]int64{"1.5": 1, "2.0": 1, "03.5": 0} {
+		wantEqual(t, ok(ok(s.Table("t")).Erase(t.Context(), id)).Erased["theta"], rows)
+	}
+	wantEqual(t, ask(t, s, fromT.Select(query.Theta("theta"))), "1")
+}
+
 func TestCheckpointsCommitWithTheirRows(t *testing.T) {
 	s, disk := stocked(t)
 	consume := func(s *Store, options TxOptions, position string, events ...watch) error {
