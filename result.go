@@ -8,6 +8,7 @@ import (
 	"github.com/ogham/ogham/internal/catalog"
 	"github.com/ogham/ogham/internal/family"
 	"github.com/ogham/ogham/internal/memory"
+	"github.com/ogham/ogham/query"
 	"github.com/ogham/ogham/reader"
 )
 
@@ -23,6 +24,9 @@ type Result struct {
 	// Batches holds the rows, in order. Each has a vector for each field.
 	Batches []*column.Batch
 	Summary Summary
+	// Covered is the hull of the times, within the query's intervals, from each partition's first row to
+	// its end, whatever the filter. For a view, a source query or partial results, it is Summary.Span.
+	Covered query.Interval
 
 	ends   []int // of the batches
 	budget *memory.Budget
@@ -40,6 +44,15 @@ func (r *Result) add(batch *column.Batch) error {
 		r.Batches, r.ends = append(r.Batches, batch), append(r.ends, r.Len()+batch.Len)
 	}
 	return nil
+}
+
+// Reserve counts more bytes against the budget that the result is held under, for work that is done
+// on it. A negative number gives some back. Past Options.QueryBudget it returns ErrMemoryBudget.
+func (r *Result) Reserve(bytes int) error {
+	if r.budget == nil { // the caller made the result
+		return nil
+	}
+	return r.budget.Grow(bytes)
 }
 
 // Len returns the number of rows.

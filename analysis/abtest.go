@@ -167,7 +167,7 @@ func (a ABTest) readArms(ctx context.Context, result *ogham.Result) ([]*arm, mem
 	if err != nil {
 		return nil, nil, err
 	}
-	distinct, err := number(ctx, samples)
+	distinct, err := numberWithin(ctx, result, samples)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -178,16 +178,27 @@ func (a ABTest) readArms(ctx context.Context, result *ogham.Result) ([]*arm, mem
 			if next.values, err = valuesAt(batch.Vectors[1], row, len(next.valued.hashes), max(a.Value, 1)-1); err != nil {
 				return nil, nil, err
 			}
-			for i, value := range next.values {
-				if a.Cap > 0 {
-					next.values[i] = max(-a.Cap, min(value, a.Cap))
-				}
+			if err := a.capValues(next.values); err != nil {
+				return nil, nil, err
 			}
 			next.measure(marked)
 			arms = append(arms, next)
 		}
 	}
 	return arms, marked, nil
+}
+
+// capValues applies the cap, and refuses a sum that would leave every figure undefined.
+func (a ABTest) capValues(values []float64) error {
+	for i := range values {
+		if a.Cap > 0 {
+			values[i] = max(-a.Cap, min(values[i], a.Cap))
+		}
+		if finite(values[i]) == nil {
+			return refuse("a user's sum in column %q is %v, so there is no mean: filter out the rows that hold it", a.IDs, values[i])
+		}
+	}
+	return nil
 }
 
 // reconcile deals with an exposed column that shares no hash with the tuple. Typed hashing takes a

@@ -220,3 +220,15 @@ func TestTypedNumericIDs(t *testing.T) {
 		wantRefusal(t, errOf(analysis.ABTest{Scope: spendScope, By: "kind", Exposed: exposed}.Run(t.Context(), store)), want)
 	}
 }
+
+func TestASumThatIsNotFiniteIsRefused(t *testing.T) {
+	store := load(t, schema(query.Day), []event{{at: day0, id: "1", group: "a", value: math.Inf(1)}, {at: day0, id: "2", group: "b", value: 1}})
+	question := analysis.ABTest{Scope: analysis.Scope{Table: "events", IDs: "spend"}, By: "group"}
+	if _, err := question.Run(t.Context(), store); err == nil || !strings.Contains(err.Error(), "+Inf") {
+		t.Errorf("got %v", err)
+	}
+	question.Cap = 5
+	if mean := must(question.Run(t.Context(), store))(t).Arms[0].Mean.Value; mean != 5 {
+		t.Errorf("the capped mean is %v", mean)
+	}
+}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -274,5 +276,24 @@ func TestRefusals(t *testing.T) {
 	}
 	if err := errOf(analysis.Overlap{Scope: analysis.Scope{Table: "evens", IDs: "users"}, By: "group"}.Run(ctx, store)); !errors.Is(err, ogham.ErrNoTable) {
 		t.Errorf("got %v for a missing table", err)
+	}
+}
+
+func TestThePassAfterTheScanIsWithinTheBudget(t *testing.T) {
+	var events []event
+	for n := range 40 {
+		events = append(events, users(day(n), strconv.Itoa(n), 1000*n, 1000*(n+1))...)
+	}
+	segment := must(load(t, schema(query.Day), events).Inspect(t.Context(), "events"))(t).Segments[0]
+	store := must(ogham.Open(filepath.Dir(segment.Path), &ogham.Options{QueryBudget: 1280 << 10, Workers: 1}))(t)
+	defer store.Close()
+	must(store.Query(t.Context(), query.From("events").GroupBy(query.Bucket(query.Day)).Select(query.Theta("users"))))(t)
+	_, retention := analysis.Retention{Scope: scope, Period: query.Day}.Run(t.Context(), store)
+	_, uniques := analysis.Uniques{Scope: scope, Period: query.Day}.Run(t.Context(), store)
+	_, overlap := analysis.Overlap{Scope: scope, By: "group", Top: 40}.Run(t.Context(), store)
+	for i, err := range []error{retention, uniques, overlap} {
+		if !errors.Is(err, ogham.ErrMemoryBudget) {
+			t.Errorf("question %d: got %v", i, err)
+		}
 	}
 }

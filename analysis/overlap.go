@@ -73,30 +73,30 @@ func (o Overlap) Run(ctx context.Context, store ogham.Querier) (*Matrix, error) 
 	if o.By != "" {
 		read = o.readValues
 	}
-	sets, err := read(ctx, src, ids, matrix)
+	result, sets, err := read(ctx, src, ids, matrix)
 	if err != nil {
 		return nil, err
 	}
-	if matrix.Cells, err = compareAll(ctx, sets); err != nil {
+	if matrix.Cells, err = compareAll(ctx, result, sets); err != nil {
 		return nil, err
 	}
 	return matrix, nil
 }
 
-func (o Overlap) readValues(ctx context.Context, src *source, ids query.Expr, matrix *Matrix) ([]sample, error) {
+func (o Overlap) readValues(ctx context.Context, src *source, ids query.Expr, matrix *Matrix) (*ogham.Result, []sample, error) {
 	q, err := src.byValue(o.By)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// The limit has room for null: leaving it out with Having would make the engine finish every group.
 	top := cmp.Or(o.Top, DefaultTop)
 	result, err := src.scan(ctx, q.Select(ids).OrderBy(query.Desc(query.Estimate(ids))).Limit(top+2))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	groups, err := samplesOf(result, 1)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var sets []sample
 	for row, name := range valuesOf(result) {
@@ -108,34 +108,34 @@ func (o Overlap) readValues(ctx context.Context, src *source, ids query.Expr, ma
 		}
 		matrix.Names, sets = append(matrix.Names, name), append(sets, groups[row])
 	}
-	return sets, nil
+	return result, sets, nil
 }
 
-func (o Overlap) readSets(ctx context.Context, src *source, ids query.Expr, matrix *Matrix) (sets []sample, err error) {
+func (o Overlap) readSets(ctx context.Context, src *source, ids query.Expr, matrix *Matrix) (_ *ogham.Result, sets []sample, err error) {
 	q, named := src.rows(), map[string]bool{}
 	for i, set := range o.Sets {
 		if named[set.Name] {
-			return nil, refuse("two sets are named %.200q", set.Name)
+			return nil, nil, refuse("two sets are named %.200q", set.Name)
 		}
 		named[set.Name], matrix.Names = true, append(matrix.Names, set.Name)
 		q = q.Select(ids.Where(set.Filter).As(strconv.Itoa(i)))
 	}
 	result, err := src.scan(ctx, q)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for field := range o.Sets {
 		set, err := samplesOf(result, field)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		sets = append(sets, set...)
 	}
-	return sets, nil
+	return result, sets, nil
 }
 
-func compareAll(ctx context.Context, sets []sample) ([][]Pair, error) {
-	distinct, err := number(ctx, sets)
+func compareAll(ctx context.Context, result *ogham.Result, sets []sample) ([][]Pair, error) {
+	distinct, err := numberWithin(ctx, result, sets)
 	if err != nil {
 		return nil, err
 	}

@@ -51,15 +51,37 @@ func (s sample) below(limit uint64) int {
 // tenth the size took half as long again, since they read each sample in runs too short to prefetch.
 const roundHashes = 28_000
 
+// About what an analysis holds beside its result, for each hash and for each distinct one. A hash
+// has its id. A distinct one has a label, a count or a mark, and a place in a cohort or among an arm's values.
+const (
+	bytesPerHash     = 4
+	bytesPerDistinct = 24
+)
+
+// numberWithin is number for the samples of a result, whose budget must have room for the pass that follows.
+func numberWithin(ctx context.Context, result *ogham.Result, samples []sample) (distinct int, err error) {
+	if err := result.Reserve(bytesPerHash * hashesIn(samples)); err != nil {
+		return 0, err
+	}
+	if distinct, err = number(ctx, samples); err != nil {
+		return 0, err
+	}
+	return distinct, result.Reserve(bytesPerDistinct * distinct)
+}
+
+func hashesIn(samples []sample) (total int) {
+	for _, s := range samples {
+		total += len(s.hashes)
+	}
+	return total
+}
+
 // number gives each distinct hash of the samples an id, from 0 up to the count that it returns. What
 // is known of an id can then be kept in an array, and one pass over the samples stands in for all
 // their intersections. It works through the range of hashes in rounds, so ids ascend roughly as
 // hashes do, and such a pass moves through its array in order.
 func number(ctx context.Context, samples []sample) (distinct int, err error) {
-	total := 0
-	for _, s := range samples {
-		total += len(s.hashes)
-	}
+	total := hashesIn(samples)
 	ids, done, quotas := make([]uint32, total), make([]int, len(samples)), make([]int, len(samples))
 	rounds, most := total/max(roundHashes, 16*len(samples))+1, 0
 	for i := range samples {

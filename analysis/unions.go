@@ -94,9 +94,15 @@ func uniteRegisters(ctx context.Context, result *ogham.Result, spans []span) ([]
 		for row := 0; 2<<step <= longest && row+1<<step < runs.Len; row++ { // the next step's runs
 			left, right = append(left, uint32(row)), append(right, uint32(row+1<<step))
 		}
+		// A step holds the runs, a copy of them for each side, and their unions, which can be twice as large.
+		held := 5 * new(column.Batch).Add("runs", runs).Bytes()
+		if err = result.Reserve(held); err != nil {
+			break
+		}
 		if runs, err = unitePairs(ctx, runs, left, right); err != nil {
 			break
 		}
+		_ = result.Reserve(-held) // giving back cannot fail
 		for row, i := range asked {
 			if figures[i], err = registerFigure(runs, row); err != nil {
 				return nil, err
