@@ -74,7 +74,7 @@ func (s *Store) copySegments(ctx context.Context, m *manifest.Manifest, to *Stor
 		copied[id] = listed
 		seg, err := to.openSegment(to.dir.Path(name), listed)
 		if err == nil {
-			err = errors.Join(seg.Verify(nil)...)
+			err = errors.Join(seg.Verify(checkSketch)...)
 			seg.Release()
 		}
 		if err != nil {

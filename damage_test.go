@@ -1,6 +1,7 @@
 package ogham
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -71,7 +72,11 @@ func spellExactly(result *Result, err error) (string, error) {
 
 // eachDamage visits data with each byte flipped, and cut at each length.
 func eachDamage(data []byte, visit func(where string, damaged []byte)) {
-	for at := 0; at < len(data); at += 10 / scaled(10) {
+	stride := 1
+	if testing.Short() {
+		stride = 41
+	}
+	for at := 0; at < len(data); at += stride {
 		flipped := slices.Clone(data)
 		flipped[at] ^= 1 << (at % 8)
 		visit(fmt.Sprintf("byte %d flipped", at), flipped)
@@ -197,6 +202,22 @@ func TestVerifyListsEveryFault(t *testing.T) {
 	wantIs(t, errorOf(all.Compact(t.Context(), CompactOptions{Intervals: []query.Interval{hours(0, 24)}, Rollup: query.Day})), ErrCorrupt)
 	wantEqual(t, ok(all.Drop(t.Context(), hours(0, 96))), 12)
 	wantEqual(t, len(ok(verify(t.Context(), disk, memDir)).Faults), 0)
+}
+
+func TestABackupRefusesASketchThatMakesNoSense(t *testing.T) {
+	s := tableOf(t, metrics(query.Theta("uid").As("s")), each("uid", 1, 2, 3))
+	rows := ok(s.Query(t.Context(), fromT)).Batches[0]
+	hashes := rows.Column("s").Entries.Hashes
+	hashes[1] = hashes[0]
+	var data bytes.Buffer
+	info := ok(segment.Write(&data, rows, segment.Meta{}))
+	noError(t, s.write(func() error {
+		next := ok(s.latest()).Next()
+		listed := &next.Edit("t").Segments[0]
+		listed.ID, listed.Bytes, listed.Checksum = manifest.NewID(), info.Bytes, info.Checksum
+		return errors.Join(s.dir.WriteFile(manifest.PendingName(listed.ID), data.Bytes()), s.publish("forgery", next))
+	}))
+	wantSays(t, s.Backup(t.Context(), memDir+"-copy"), "not sound", "twice")
 }
 
 func TestARepairedFileIsSeenWithoutReopening(t *testing.T) {
