@@ -15,7 +15,7 @@ type Period struct {
 	Segments int            `json:"segments"`
 	Rows     int64          `json:"rows"`
 	// Events is 0 unless it is known of every segment.
-	Events int64 `json:"events"`
+	Events int64 `json:"events,omitzero"`
 	Bytes  int64 `json:"bytes"`
 }
 

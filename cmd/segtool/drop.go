@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -44,7 +45,7 @@ func (cmd *dropCommand) Run(c *console) error {
 }
 
 func (cmd *dropCommand) dropRows(c *console, table *ogham.Table) (int64, error) {
-	if cmd.Before == "" && cmd.OlderThan == "" {
+	if len(cmd.Interval) > 0 {
 		return table.Drop(c.ctx, intervalsOf(cmd.Interval)...)
 	}
 	cutoff, err := cmd.cutoff()
@@ -62,6 +63,9 @@ func (cmd *dropCommand) cutoff() (int64, error) {
 			err = fmt.Errorf("%.80q is past the year 9999: write a date as 2024-03-01", cmd.Before)
 		}
 		return cutoff, err
+	}
+	if cmd.OlderThan == "" { // as a shell variable that is not set leaves it
+		return 0, errors.New("the time or period to drop by is empty")
 	}
 	period, err := calendar.ParsePeriod(cmd.OlderThan)
 	if err != nil {

@@ -25,7 +25,7 @@ type storeSummary struct {
 type tableSummary struct {
 	Name        string            `json:"name"`
 	Rows        int64             `json:"rows"`
-	Events      int64             `json:"events"`
+	Events      int64             `json:"events,omitzero"`
 	Bytes       int64             `json:"bytes"`
 	Span        query.Interval    `json:"span"`
 	Partition   query.Granularity `json:"partition"`
@@ -41,7 +41,7 @@ type tableSummary struct {
 type segmentSummary struct {
 	Path      string            `json:"path"`
 	Rows      int64             `json:"rows"`
-	Events    int64             `json:"events"`
+	Events    int64             `json:"events,omitzero"`
 	Bytes     int64             `json:"bytes"`
 	Span      query.Interval    `json:"span"`
 	Partition query.Interval    `json:"partition"`
