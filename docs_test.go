@@ -37,7 +37,7 @@ func TestTheReadmeShowsTheExampleThatRuns(t *testing.T) {
 }
 
 func TestLinksInTheManualLeadToFiles(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]*)?\)`)
+	link := regexp.MustCompile(`[^}]\]\(([\w./-]+)(#[\w-]*)?\)`) // not Go's Rows[struct{...}](result)
 	for _, page := range append(ok(filepath.Glob("docs/*.md")), "README.md") {
 		for _, found := range link.FindAllStringSubmatch(string(ok(os.ReadFile(page))), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), found[1])); err != nil {

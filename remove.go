@@ -47,7 +47,8 @@ func (t *Table) DropBefore(ctx context.Context, cutoff time.Time) (rows int64, e
 }
 
 // Delete removes the stored rows for which a filter is true, and returns their number. Rows for
-// which it is unknown, as a test of a null is, stay.
+// which it is unknown, as a test of a null is, stay. As in a query, a test of time sees a rolled-up
+// row's stored time, and takes or leaves the whole row.
 func (t *Table) Delete(ctx context.Context, filter query.Expr) (rows int64, err error) {
 	if filter.IsZero() {
 		return 0, errors.New("deleting needs a filter: Drop removes every row of an interval")
