@@ -48,10 +48,10 @@ var sweptChanges = []sweptChange{
 	{"drop table", func(t *testing.T, s *Store) error { return s.DropTable(t.Context(), "views") }},
 }
 
-// swept leaves out, in a short run, the changes whose steps are much like another's.
+// swept keeps, in a short run, the one change that adds, rewrites and removes segments.
 func swept() []sweptChange {
 	if testing.Short() {
-		return sweptChanges[:4]
+		return sweptChanges[2:3]
 	}
 	return sweptChanges
 }

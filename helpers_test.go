@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,12 @@ import (
 	"github.com/ogham/ogham/internal/vfs"
 	"github.com/ogham/ogham/query"
 )
+
+// The sweeps make much garbage on a tiny heap, so at the usual pace a third of their time is collection.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(300)
+	m.Run()
+}
 
 // memDir is where tests keep a store in a filesystem in memory.
 var memDir, _ = filepath.Abs("/data/store")
@@ -203,6 +210,13 @@ func overwrite(t testing.TB, files vfs.FS, path string, data []byte) {
 	_ = files.Remove(path)
 	f := ok(files.Create(path))
 	noError(t, errorOf(f.Write(data)), f.Close())
+}
+
+// onlyInFull skips, in a short run, a test that no race detector or other processor could tell more of.
+func onlyInFull(t *testing.T) {
+	if testing.Short() {
+		t.Skip("left to the full run")
+	}
 }
 
 // scaled returns a count, or a tenth of it in a short run.

@@ -88,6 +88,7 @@ func TestAJobCommitsOnce(t *testing.T) {
 }
 
 func TestAJobsCommitCanBeRepeatedAfterAnyFault(t *testing.T) {
+	onlyInFull(t)
 	s, start := stocked(t)
 	job := ok(s.StartJob(time.Hour))
 	change := Change{Add: []*Prepared{task(t, start, job.ID(), TxOptions{}, watch{50, "x", 1}), task(t, start, job.ID(), TxOptions{}, watch{51, "y", 1})}}

@@ -63,6 +63,7 @@ func TestIngestionSpillsOnlyPastItsBudget(t *testing.T) {
 }
 
 func TestNestingIsLimited(t *testing.T) {
+	onlyInFull(t)
 	s, _ := stocked(t)
 	deep, wide, nested := query.Lit(true), query.Lit(true), query.From("views")
 	for range 100_000 {

@@ -140,6 +140,7 @@ func TestPitfallAMergeLeavesItsOperands(t *testing.T) {
 }
 
 func TestPitfallASmallOverlapHasWideBounds(t *testing.T) {
+	onlyInFull(t)
 	// As for 1,000 ids shared by sets of a million at size 4096, about four of the shared ones are retained.
 	const trials, size, shared = 200, 4000, 64
 	var ranges []idRange
@@ -163,8 +164,8 @@ func TestPitfallASmallOverlapHasWideBounds(t *testing.T) {
 }
 
 func TestPitfallErrorAtTheDefaultSizes(t *testing.T) {
-	const sets = 20
-	size := max(scaled(100_000), 40_000)
+	onlyInFull(t)
+	const sets, size = 20, 100_000
 	var ranges []idRange
 	for i := range sets {
 		ranges = append(ranges, idRange{i, i * size, (i + 1) * size})
@@ -174,7 +175,7 @@ func TestPitfallErrorAtTheDefaultSizes(t *testing.T) {
 	for name, standard := range map[string]float64{"theta": 1 / math.Sqrt(16384), "hll": 1.04 / math.Sqrt(4096)} {
 		squares := 0.0
 		for _, row := range ok(Rows[struct{ N float64 }](ok(s.Query(t.Context(), fromT.Select(query.Estimate(name).As("n")))))) {
-			squares += math.Pow(row.N/float64(size)-1, 2)
+			squares += math.Pow(row.N/size-1, 2)
 		}
 		wantWithin(t, math.Sqrt(squares/sets), standard, 0.5)
 	}

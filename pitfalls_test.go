@@ -165,6 +165,7 @@ func TestPitfallTheTopIsNotTrimmedBySegment(t *testing.T) {
 }
 
 func TestPitfallASegmentPastItsLimitSplits(t *testing.T) {
+	onlyInFull(t)
 	const rows, limit = 150_000, 1 << 20
 	s, _ := largeStore(t, rows, Options{MaxSegmentBytes: limit})
 	info := ok(s.Inspect(t.Context(), "large"))

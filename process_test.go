@@ -5,6 +5,7 @@ package ogham
 import (
 	"bufio"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -23,7 +24,7 @@ func inChild() (dir string, is bool) { return os.LookupEnv("OGHAM_TEST_STORE") }
 
 // child returns a command that runs the calling test again, in another process.
 func child(t *testing.T, dir string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(t.Context(), ok(os.Executable()), append([]string{"-test.run=^" + t.Name() + "$", "--"}, args...)...)
+	command := exec.CommandContext(t.Context(), ok(os.Executable()), append([]string{"-test.run=^" + t.Name() + "$", fmt.Sprint("-test.short=", testing.Short()), "--"}, args...)...)
 	command.Env, command.Stderr = append(os.Environ(), "OGHAM_TEST_STORE="+dir), os.Stderr
 	return command
 }
@@ -38,12 +39,12 @@ func start(t *testing.T, command *exec.Cmd) {
 }
 
 func TestReadersInOtherProcessesDuringCompaction(t *testing.T) {
-	const commits = 40
+	commits := scaled(40)
 	if dir, is := inChild(); is {
 		s := openAt(t, vfs.OS, dir, Options{})
 		wantIs(t, addPair(t, s, -1), ErrLocked)
 		fmt.Println("reading")
-		for seen := int64(0); seen < commits; {
+		for seen := int64(0); seen < int64(commits); {
 			seen = ok(countPairs(t, s, seen))
 		}
 		return
@@ -72,7 +73,7 @@ func TestReadersInOtherProcessesDuringCompaction(t *testing.T) {
 
 func TestAJobAcrossProcesses(t *testing.T) {
 	if dir, is := inChild(); is {
-		id, mine, out := os.Args[3], os.Args[4], os.Args[5]
+		id, mine, out := flag.Arg(0), flag.Arg(1), flag.Arg(2)
 		job := ok(openAt(t, vfs.OS, dir, Options{}).Job(id))
 		partial := ok(ok(job.Snapshot()).ScanPartial(t.Context(), byHourAndShow, func(s SegmentInfo) bool { return s.ID == mine }))
 		tx := ok(job.Begin("views", viewsSchema(), TxOptions{}))

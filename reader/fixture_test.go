@@ -55,6 +55,14 @@ func fill(t testing.TB, schema ogham.Schema, events int) string {
 	return dir
 }
 
+// scaled returns a number of events, or a fifth of it in a short run.
+func scaled(events int) int {
+	if testing.Short() {
+		return events / 5
+	}
+	return events
+}
+
 func open(t testing.TB, dir string, options ogham.Options) *ogham.Store {
 	t.Helper()
 	store, err := ogham.Open(dir, &options)

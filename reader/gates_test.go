@@ -15,15 +15,15 @@ func plain(q query.Query) query.Query {
 }
 
 func TestScansEqualTheirPlainTwins(t *testing.T) {
-	events := 200_000
-	if testing.Short() {
-		events = 40_000
-	}
+	sketches := []query.Expr{query.Theta("theta"), query.HLL("hll"), query.Tuple("tuple"), query.HyperUnique("hyperunique")}
 	byTenant := viewsSchema()
 	byTenant.Leading = 1
 	for _, schema := range []ogham.Schema{viewsSchema(), byTenant} {
-		store := open(t, fill(t, schema, events), ogham.Options{})
-		for _, sketch := range []query.Expr{query.Theta("theta"), query.HLL("hll"), query.Tuple("tuple"), query.HyperUnique("hyperunique")} {
+		store := open(t, fill(t, schema, scaled(200_000)), ogham.Options{})
+		for i, sketch := range sketches {
+			if testing.Short() && i/2 != schema.Leading { // each layout then takes two of the four
+				continue
+			}
 			all := views.Select(uniques(sketch))
 			for name, q := range map[string]query.Query{
 				"all rows":        all,

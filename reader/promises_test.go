@@ -12,7 +12,7 @@ import (
 )
 
 func TestRoundingAndSamplingRepeatOnOneLayout(t *testing.T) {
-	dir := fill(t, viewsSchema(), 300_000)
+	dir := fill(t, viewsSchema(), scaled(300_000))
 	q := views.GroupBy("show").Select(query.Sum("amount"), query.Quantile(query.Quantiles("quantiles"), 0.3),
 		query.Quantile(query.Quantiles("amount"), 0.6), query.Call("to_base64", query.Tuple("tuple")))
 	want := ask(t, open(t, dir, ogham.Options{Workers: 1}), q)

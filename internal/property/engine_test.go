@@ -15,13 +15,17 @@ import (
 
 var seeds = flag.Int("seeds", 12, "how many random tables to try")
 
+// scaled returns a count, or about a quarter of it in a short run.
+func scaled(n int) int {
+	if testing.Short() {
+		return (n + 3) / 4
+	}
+	return n
+}
+
 // eachSeed runs a subtest, named by its seed, for each random table.
 func eachSeed(t *testing.T, run func(t *testing.T, random *rand.Rand)) {
-	n := *seeds
-	if testing.Short() {
-		n = 3
-	}
-	for seed := range uint64(n) {
+	for seed := range uint64(scaled(*seeds)) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			run(t, rand.New(rand.NewPCG(seed, 0)))
@@ -82,14 +86,14 @@ func expect(t *testing.T, got, want [][]any, context ...any) {
 
 func TestGroupsEqualANaiveEvaluator(t *testing.T) {
 	eachSeed(t, func(t *testing.T, random *rand.Rand) {
-		events := randomEvents(random, oneOf(random, 40, 1500, 1500, 12_000))
+		events := randomEvents(random, scaled(oneOf(random, 40, 1500, 1500, 12_000)))
 		var layouts []layout
 		var stores []*ogham.Store
 		for range 3 {
 			l := randomLayout(random, len(events))
 			layouts, stores = append(layouts, l), append(stores, l.store(t, events))
 		}
-		for range 40 {
+		for range scaled(40) {
 			q := randomQuestion(random)
 			want := q.answer(events)
 			for i, store := range stores {
@@ -115,7 +119,7 @@ func TestAQueryOfARollupQueryEqualsANaiveEvaluator(t *testing.T) {
 			query.Min("least").As("least"), query.Max("most").As("most"), query.First("opening").As("opening"), query.Last("closing").As("closing"),
 			query.Theta("users").As("users"), query.Theta("all_users").As("all_users"), query.HLL("users_hll").As("users_hll"),
 			query.Tuple("spend").As("spend"), query.Quantiles("spread").As("spread"))
-		for range 25 {
+		for range scaled(25) {
 			q := randomQuestion(random)
 			outer := q.query()
 			outer.Table, outer.Source = "", &rollup
@@ -126,11 +130,11 @@ func TestAQueryOfARollupQueryEqualsANaiveEvaluator(t *testing.T) {
 
 func TestListedRowsEqualANaiveEvaluator(t *testing.T) {
 	eachSeed(t, func(t *testing.T, random *rand.Rand) {
-		events := randomEvents(random, oneOf(random, 300, 20_000))
+		events := randomEvents(random, scaled(oneOf(random, 300, 20_000)))
 		l := randomLayout(random, len(events))
 		l.Rollup = query.Granularity{}
 		store := l.store(t, events)
-		for range 15 {
+		for range scaled(15) {
 			q := randomQuestion(random)
 			// The order takes every column, so that rows which tie are equal.
 			columns := oneOf(random, []string{"__time", "kind", "x"}, []string{"n", "plan", "__time"})

@@ -18,7 +18,7 @@ func TestSQLAndJSONAndGoAgree(t *testing.T) {
 		events := randomEvents(random, oneOf(random, 40, 1500))
 		l := randomLayout(random, len(events))
 		store := l.store(t, events)
-		for inJSON, style := 0, 0; inJSON < 25; style++ {
+		for inJSON, style := 0, 0; inJSON < scaled(25); style++ {
 			q := randomQuestion(random)
 			want := ask(t, store, q.query())
 			expect(t, want, q.answer(events), l, q.query())
