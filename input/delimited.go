@@ -114,7 +114,7 @@ func (p *delimitedParser) parseRecords(chunk []byte, has traits, line int64, row
 	}
 }
 
-var errQuotedTSV = errors.New(`the value is quoted as in CSV: to drop such quotes give the format csv with a tab for its delimiter, and to keep them give the format tsv`)
+var errQuotedTSV = errors.New("the value is quoted as in CSV: give the format (--format, inputFormat), csv to drop such quotes or tsv to keep them")
 
 // firstQuoted returns the position of a wanted value that Excel or pandas would have had to quote, and has quotes around it, or -1.
 func (p *delimitedParser) firstQuoted(chunk []byte) int {

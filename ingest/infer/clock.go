@@ -35,7 +35,7 @@ func (in *inference) chooseTime() error {
 			found = append(found, f.Name)
 		}
 	}
-	for _, usual := range []string{column.TimeName, "@timestamp", "timestamp", "time"} {
+	for _, usual := range []string{column.TimeName, "timestamp", "time", "@timestamp"} {
 		f := in.fields.find(usual)
 		if f != nil && !f.excluded && (slices.Contains(found, f.Name) || len(found) == 0) {
 			found = []string{f.Name}

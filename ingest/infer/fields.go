@@ -123,10 +123,17 @@ func (in *inference) addLayout(source int, layout input.Layout) error {
 				return &input.Error{File: name, Field: found.Name, Err: err}
 			}
 		case !in.fields.add(found, source, layout.Kind != input.JSON) && !slices.Contains(in.Plan.Exclude, found.Name):
-			return &input.Error{File: name, Line: layout.HeaderLine, Field: found.Name, Err: fmt.Errorf("two columns have this name: --columns and --skip-lines %d give them others", max(layout.HeaderLine, 1))}
+			return &input.Error{File: name, Line: layout.HeaderLine, Field: found.Name, Err: nameTaken(layout)}
 		}
 	}
 	return nil
+}
+
+func nameTaken(layout input.Layout) error {
+	if layout.Delimiter == "" {
+		return errors.New("two columns have this name: --exclude leaves both out")
+	}
+	return fmt.Errorf("two columns have this name: --columns and --skip-lines %d give them others", max(layout.HeaderLine, 1))
 }
 
 // isSpeltOtherwise reports whether JSON has had a field's name at another place, as {"a.b": 1} and {"a": {"b": 1}} have.
