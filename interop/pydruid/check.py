@@ -85,22 +85,15 @@ def check_native(url: str) -> None:
     ]
     expect("timeseries", days.result, wanted)
 
-    shows = {
-        name: filtered(Dimension("show") == name, thetasketch("viewers"))
-        for name in ("Tides", "Émbers")
-    }
+    shows = {name: filtered(Dimension("show") == name, thetasketch("viewers")) for name in ("Tides", "Émbers")}
     both = {"both": ThetaSketchEstimate(ThetaSketch("Tides") & ThetaSketch("Émbers"))}
-    overlap = client.timeseries(
-        **views, granularity="all", aggregations=shows, post_aggregations=both
-    )
+    overlap = client.timeseries(**views, granularity="all", aggregations=shows, post_aggregations=both)
     expect("an intersection", overlap.result[0]["result"]["both"], 1000)
 
     whole = {**views, "granularity": "all", "aggregations": counts}
     top = client.topn(**whole, dimension="show", metric="viewers", threshold=1)
     expect("topN", [row["show"] for row in top.result[0]["result"]], ["Tides"])
-    groups = client.groupby(
-        **whole, dimensions=["show"], having=Aggregation("n") < 4000
-    )
+    groups = client.groupby(**whole, dimensions=["show"], having=Aggregation("n") < 4000)
     small = {"show": "Émbers", "n": 3000, "viewers": 3000}
     expect("groupBy", [row["event"] for row in groups.result], [small])
     scan = client.scan(**views, granularity="all", columns=["page"], limit=1)
@@ -124,16 +117,13 @@ def check_sql(url: str) -> None:
         return [tuple(row) for row in cursor.execute(statement, parameters)]
 
     viewers = ask(
-        "SELECT show, APPROX_COUNT_DISTINCT_DS_THETA(viewers) n FROM views"
-        " WHERE show IN (%(shows)s) GROUP BY 1",
+        "SELECT show, APPROX_COUNT_DISTINCT_DS_THETA(viewers) n FROM views WHERE show IN (%(shows)s) GROUP BY 1",
         shows=["Émbers", "it's"],
     )
     expect("SQL with parameters", viewers, [("Émbers", 3000)])
     pages = [tuple(event.split(",")[1:3]) for event in EVENTS]
     expect("SQL in several chunks", ask("SELECT show, page FROM views") == pages, True)
-    tables = (
-        "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_TYPE = 'TABLE'"
-    )
+    tables = "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_TYPE = 'TABLE'"
     expect("the list of tables", ask(tables), [("views",)])
     expect_error("faulty SQL", lambda: ask("SELECT shoe FROM views"), 'mean "show"')
     copy = "INSERT INTO other SELECT * FROM views PARTITIONED BY DAY"

@@ -20,7 +20,7 @@ def event(i):
         "time": START + i // 4 * 1000,
         "late": START + i + (i // 240 << 33),
         "text": [None, "", "é"][i % 7] if i % 7 < 3 else f"page/{i % 490:03}",
-        "tags": ["a", "b", "c"][:i % 4],
+        "tags": ["a", "b", "c"][: i % 4],
         "few": None if i % 5 == 0 or 40 <= i % 1000 < 140 else (i % 3 - 1) << 60,
         "near": i % 1000 - 7,
         "double": None if i % 6 == 0 else i % 100 / 8,
@@ -36,8 +36,13 @@ def metric(kind, name, field, **more):
     return {"type": kind, "name": name, "fieldName": field, **more}
 
 
-PLAIN = [{"name": "text", "createBitmapIndex": False}, *typed("string", "tags", "absent"),
-         *typed("long", "few", "near"), *typed("double", "double"), *typed("float", "float")]
+PLAIN = [
+    {"name": "text", "createBitmapIndex": False},
+    *typed("string", "tags", "absent"),
+    *typed("long", "few", "near"),
+    *typed("double", "double"),
+    *typed("float", "float"),
+]
 METRICS = [
     {"type": "count", "name": "events"},
     metric("floatMax", "most", "float"),
@@ -81,18 +86,32 @@ def make(name, events, dimensions, metrics, rollup, index):
     table = f"fixture_{name}_{int(time.time())}"
     source = Path(f"/tmp/{table}.json")
     source.write_text("\n".join(json.dumps(event(i)) for i in range(events)))
-    task = call("/druid/indexer/v1/task", {"type": "index_parallel", "spec": {
-        "dataSchema": {
-            "dataSource": table,
-            "timestampSpec": {"column": "time", "format": "millis"},
-            "dimensionsSpec": {"dimensions": dimensions},
-            "metricsSpec": metrics,
-            "granularitySpec": {"segmentGranularity": "day", "queryGranularity": rollup or "none", "rollup": bool(rollup),
-                                "intervals": ["2024-01-01/2024-01-02"]},
+    task = call(
+        "/druid/indexer/v1/task",
+        {
+            "type": "index_parallel",
+            "spec": {
+                "dataSchema": {
+                    "dataSource": table,
+                    "timestampSpec": {"column": "time", "format": "millis"},
+                    "dimensionsSpec": {"dimensions": dimensions},
+                    "metricsSpec": metrics,
+                    "granularitySpec": {
+                        "segmentGranularity": "day",
+                        "queryGranularity": rollup or "none",
+                        "rollup": bool(rollup),
+                        "intervals": ["2024-01-01/2024-01-02"],
+                    },
+                },
+                "ioConfig": {
+                    "type": "index_parallel",
+                    "inputSource": {"type": "local", "files": [str(source)]},
+                    "inputFormat": {"type": "json"},
+                },
+                "tuningConfig": {"type": "index_parallel", "indexSpec": index, "maxParseExceptions": 0},
+            },
         },
-        "ioConfig": {"type": "index_parallel", "inputSource": {"type": "local", "files": [str(source)]}, "inputFormat": {"type": "json"}},
-        "tuningConfig": {"type": "index_parallel", "indexSpec": index, "maxParseExceptions": 0},
-    }})["task"]
+    )["task"]
     while (status := call(f"/druid/indexer/v1/task/{task}/status")["status"])["status"] == "RUNNING":
         time.sleep(2)
     source.unlink()
