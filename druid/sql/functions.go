@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"math"
 	"regexp"
 	"strings"
 
@@ -52,7 +53,7 @@ func numberRules() map[string]rule {
 		"FLOOR":       plain("x[ TO unit]", rounding("floor")),
 		"CEIL":        plain("x[ TO unit]", rounding("ceil")),
 		"CEILING":     plain("x[ TO unit]", rounding("ceil")),
-		"ROUND":       plain("x[, digits]", ofNumbers("round")),
+		"ROUND":       plain("x[, digits]", round),
 		"TRUNCATE":    plain("x[, digits]", ofNumbers("truncate")),
 		"TRUNC":       plain("x[, digits]", ofNumbers("truncate")),
 		"DIV":         plain("x, y", func(c *call) term { return c.cast(ofNumbers("div")(c), column.Long) }),
@@ -79,6 +80,20 @@ func rounding(op string) func(*call) term {
 		}
 		return c.bucket("time_"+op, c.args[0], oneOf(c, 1, "unit", unitPeriods)).as(c.args[0].form)
 	}
+}
+
+// round is finite, as Druid's is: NaN becomes 0, so that a share of nothing does not top a ranking.
+func round(c *call) term {
+	x, rounded := c.args[0], ofNumbers("round")(c)
+	if !rounded.typ.Kind.Real() || x.expr.Op == "estimate" { // which is finite, and ranked sooner when it is left bare
+		return rounded
+	}
+	var zero, largest any = 0.0, math.MaxFloat64
+	if rounded.is(column.Float) {
+		zero, largest = float32(0), float32(math.MaxFloat32)
+	}
+	smallest := c.apply("neg", largest)
+	return c.apply("case", c.apply("eq", x, math.NaN()), zero, c.apply("gt", x, largest), largest, c.apply("lt", x, smallest), smallest, rounded)
 }
 
 // safeDivide is null for a zero divisor, except that Druid makes the double 0 over 0 a 0.

@@ -114,7 +114,7 @@ func (p *planner) overwritten(e *syntax.Expr) []query.Interval {
 
 // timesPassing returns exactly the times for which a filter is true, if it only compares time with constants.
 func timesPassing(filter query.Expr) (times []query.Interval, ok bool) {
-	if filter.Op != "and" && filter.Op != "or" && filter.Op != "not" {
+	if !isLogic(filter) {
 		times, _, ok = timesOf(filter)
 		return times, ok
 	}

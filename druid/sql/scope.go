@@ -114,7 +114,7 @@ func (s scope) condition(e *syntax.Expr) term {
 	if t.is(column.Mixed) {
 		return builder{planner: s.planner, at: e.At}.cast(t, column.Bool)
 	}
-	if s.barred != "" { // in HAVING, a bound may itself be a key
+	if t.expr = s.admitWords(t.expr, false); s.barred != "" { // in HAVING, a bound may itself be a key
 		t.expr = joinBounds(t.expr)
 	}
 	return t

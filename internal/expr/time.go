@@ -20,7 +20,7 @@ var timeFunctions = definitions{
 	"time_ceil":    define(2, 2, bindTimeCeil),
 	"time_shift":   define(3, 4, bindTimeShift),
 	"time_extract": define(2, 3, bindTimeExtract),
-	"time_diff":    define(3, 3, bindTimeDiff),
+	"time_diff":    define(3, 4, bindTimeDiff),
 	"time_format":  define(1, 3, bindTimeFormat),
 	"time_parse":   define(1, 3, bindTimeParse),
 }
@@ -125,11 +125,15 @@ var timeUnits = map[string]timeUnit{
 }
 
 func bindTimeDiff(c *call) *function.Bound {
-	unit := unitOf(c, 0, timeUnits)
+	unit, zone := unitOf(c, 0, timeUnits), c.zone(3)
+	onClocks := func(millis int64) int64 {
+		_, offset := time.UnixMilli(millis).In(zone).Zone()
+		return millis + int64(offset)*1000
+	}
 	bound := c.giveLongs(column.Long, func(in vectors, i int) (int64, error) {
 		from, to := in[0].Longs[i], in[1].Longs[i]
 		if unit.months > 0 {
-			return calendar.MonthsBetween(from, to) / unit.months, nil
+			return calendar.MonthsBetween(onClocks(from), onClocks(to)) / unit.months, nil
 		}
 		elapsed, err := subtract(to, from)
 		return elapsed / unit.length.Milliseconds(), err

@@ -104,9 +104,15 @@ func (p *parser) cases(at int) *Expr {
 	}
 	p.expect("WHEN")
 	for more := true; more; more = p.accept("WHEN") {
-		args = append(args, p.expression())
+		tests := []*Expr{p.expression()}
+		if name == "CASE OF" {
+			tests = p.rest(tests...)
+		}
 		p.expect("THEN")
-		args = append(args, p.expression())
+		value := p.expression()
+		for _, test := range tests {
+			args = append(args, test, value)
+		}
 	}
 	otherwise := literal(at, nil)
 	if p.accept("ELSE") {

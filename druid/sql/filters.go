@@ -3,13 +3,50 @@ package sql
 import (
 	"slices"
 
+	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/query"
 )
+
+// admitWords lets text that is no number pass a negated comparison of its column with numbers, as in
+// Druid: 'timeout' passes status <> 200. The comparison alone is null for it, as it is for a null.
+func (s scope) admitWords(filter query.Expr, negated bool) query.Expr {
+	if isLogic(filter) {
+		args := make([]query.Expr, len(filter.Args))
+		for i, arg := range filter.Args {
+			args[i] = s.admitWords(arg, negated != (filter.Op == "not"))
+		}
+		return query.Call(filter.Op, args...)
+	}
+	if !negated || !comparesWithNumbers(filter) {
+		return filter
+	}
+	tested := filter.Args[0]
+	isText := func(c output) bool {
+		return c.term.is(column.String) && sameExpr(c.term.expr, tested) && (s.barred != "" || s.keys.has(c.term))
+	}
+	if !slices.ContainsFunc(s.input.columns, isText) {
+		return filter
+	}
+	return query.Or(query.Call("is_true", filter), query.IsNull(tested))
+}
+
+func isLogic(e query.Expr) bool { return e.Op == "and" || e.Op == "or" || e.Op == "not" }
+
+func comparesWithNumbers(test query.Expr) bool {
+	if !slices.Contains([]string{"eq", "lt", "le", "gt", "ge", "range", "in"}, test.Op) || test.Args[0].Op != query.OpColumn || !allLiterals(test.Args[1:]) {
+		return false
+	}
+	values, isList := test.Args[1].Value.([]any)
+	if !isList {
+		values = []any{test.Args[1].Value}
+	}
+	return !slices.Contains(values, nil) && slices.ContainsFunc(values, func(v any) bool { return column.KindOf(v) == column.Long || column.KindOf(v).Real() })
+}
 
 // joinBounds makes one range of a lower and an upper bound on a column of text, wherever a filter asks
 // for both. Then, as with BETWEEN and as in Druid, one of a row's values must lie between them.
 func joinBounds(filter query.Expr) query.Expr {
-	if filter.Op != "and" && filter.Op != "or" && filter.Op != "not" {
+	if !isLogic(filter) {
 		return filter
 	}
 	if filter.Op == "and" {
