@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/family"
@@ -30,10 +31,19 @@ func method(name string) function.Definition {
 		}
 		define, ok := f.Methods[name]
 		if !ok {
-			return nil, fmt.Errorf("a %s sketch does not support it: Theta and tuple sketches do", f.Name)
+			return nil, fmt.Errorf("a %s sketch does not support it; the families that do: %s", f.Name, strings.Join(familiesWith(name), ", "))
 		}
 		return define(args)
 	}
+}
+
+func familiesWith(method string) (names []string) {
+	for _, f := range families {
+		if f.Methods[method] != nil {
+			names = append(names, f.Name)
+		}
+	}
+	return names
 }
 
 // familyOf returns the family of the first sketch. A null stands for an empty sketch of any family.
