@@ -94,6 +94,7 @@ func (s *Snapshot) Finish(ctx context.Context, q query.Query, partials ...*Parti
 		}
 		result = s.store.newResult(plan)
 		result.Summary, err = plan.Finish(ctx, parts, result.add)
+		result.Covered = result.Summary.Span
 		return err
 	})
 	if err != nil {

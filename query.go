@@ -42,15 +42,32 @@ type reads struct {
 // Query runs a query, and returns the whole of its result.
 func (r *reads) Query(ctx context.Context, q query.Query) (*Result, error) {
 	var result *Result
-	err := r.query(ctx, q, func(plan *reader.Plan, segments []*segment.Segment) (_ Summary, err error) {
+	err := r.query(ctx, q, func(plan *reader.Plan, t *manifest.Table, segments []*segment.Segment) (_ Summary, err error) {
 		result = r.store.newResult(plan)
 		result.Summary, err = plan.Run(ctx, segments, result.add)
+		// A view must not tell of hidden rows, and a source query's rows lie in no partition.
+		if result.Covered = result.Summary.Span; q.Source == nil && !r.confined() {
+			result.Covered = covered(t, q.Intervals)
+		}
 		return result.Summary, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return result, nil
+}
+
+// covered returns Result.Covered.
+func covered(t *manifest.Table, intervals []query.Interval) (hull query.Interval) {
+	if len(intervals) == 0 {
+		intervals = []query.Interval{query.AllTime}
+	}
+	for _, seg := range t.Segments {
+		for _, interval := range intervals {
+			hull = hull.Hull(interval.Intersect(query.Interval{Start: seg.Span.Start, End: seg.Partition.End}))
+		}
+	}
+	return hull
 }
 
 var errStopped = errors.New("the caller left the loop")
@@ -60,7 +77,7 @@ var errStopped = errors.New("the caller left the loop")
 func (r *reads) Scan(ctx context.Context, q query.Query) iter.Seq2[*column.Batch, error] {
 	return func(yield func(*column.Batch, error) bool) {
 		stopped := false
-		err := r.query(ctx, q, func(plan *reader.Plan, segments []*segment.Segment) (Summary, error) {
+		err := r.query(ctx, q, func(plan *reader.Plan, _ *manifest.Table, segments []*segment.Segment) (Summary, error) {
 			summary, err := plan.Run(ctx, segments, func(batch *column.Batch) error {
 				if stopped = stopped || !yield(batch, nil); stopped {
 					return errStopped
@@ -91,7 +108,7 @@ func (r *reads) Describe(q query.Query) (fields []column.Field, err error) {
 }
 
 // scan is work on a query's segments, which stay mapped until it returns.
-type scan func(*reader.Plan, []*segment.Segment) (Summary, error)
+type scan func(*reader.Plan, *manifest.Table, []*segment.Segment) (Summary, error)
 
 // query runs a caller's query.
 func (r *reads) query(ctx context.Context, q query.Query, run scan) error {
@@ -101,7 +118,7 @@ func (r *reads) query(ctx context.Context, q query.Query, run scan) error {
 			return err
 		}
 		return r.withSegments(ctx, segmentsRead(plan, t), func(segments []*segment.Segment) error {
-			summary, err := run(plan, segments)
+			summary, err := run(plan, t, segments)
 			r.store.counters.rowsScanned.Add(summary.RowsScanned)
 			return err
 		})

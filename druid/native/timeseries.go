@@ -48,7 +48,7 @@ func (p *plan) writeTimeseries(ctx context.Context, store ogham.Querier, out *ou
 	event, covered := newRecord(p.fields), query.Interval{}
 	for _, batch := range result.Batches {
 		for row := range batch.Len {
-			start := p.stampOf(batch, row, result.Summary)
+			start := p.stampOf(batch, row, result)
 			covered = covered.Hull(query.Interval{Start: start, End: start + 1})
 			out.item(`{"timestamp":`).stamp(start, buckets.Location()).raw(`,"result":`).object(event, batch, row).raw("}")
 			if err := out.flushIfFull(ctx); err != nil {
@@ -67,10 +67,11 @@ func (p *plan) writeTimeseries(ctx context.Context, store ogham.Querier, out *ou
 	return p.writeTotal(ctx, store, covered, out)
 }
 
-// stampOf returns a row's timestamp. With one bucket for all time it is the first stored time, if any.
-func (p *plan) stampOf(batch *column.Batch, row int, summary ogham.Summary) int64 {
-	if p.granularity == query.All && !summary.Span.IsEmpty() {
-		return summary.Span.Start
+// stampOf returns a row's timestamp. With one bucket for all time it is, as in Druid, the intervals'
+// start or the first row of the first partition that they touch, whichever is later.
+func (p *plan) stampOf(batch *column.Batch, row int, result *ogham.Result) int64 {
+	if p.granularity == query.All && !result.Covered.IsEmpty() {
+		return result.Covered.Start
 	}
 	return batch.Vectors[len(p.fields)].Longs[row]
 }

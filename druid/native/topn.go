@@ -63,14 +63,14 @@ func (p *plan) writeTop(ctx context.Context, store ogham.Querier, out *output) e
 	if err != nil {
 		return err
 	}
-	starts, err := p.bucketStarts(result.Summary.Span)
+	starts, err := p.bucketStarts(result)
 	if err != nil {
 		return err
 	}
 	entry, batches, row := newRecord(p.fields), result.Batches, 0
 	for _, start := range starts {
 		out.item(`{"timestamp":`).stamp(start, nil).raw(`,"result":[`)
-		for comma := ""; len(batches) > 0 && p.stampOf(batches[0], row, result.Summary) == start; comma = "," {
+		for comma := ""; len(batches) > 0 && p.stampOf(batches[0], row, result) == start; comma = "," {
 			if err := out.raw(comma).object(entry, batches[0], row).flushIfFull(ctx); err != nil {
 				return err
 			}
@@ -86,12 +86,13 @@ func (p *plan) writeTop(ctx context.Context, store ogham.Querier, out *output) e
 }
 
 // bucketStarts returns the buckets that lie in the query's intervals and in the span of its stored times.
-func (p *plan) bucketStarts(span query.Interval) ([]int64, error) {
+func (p *plan) bucketStarts(result *ogham.Result) ([]int64, error) {
+	span := result.Summary.Span
+	if p.granularity == query.All && !result.Covered.IsEmpty() {
+		return []int64{result.Covered.Start}, nil
+	}
 	if span.IsEmpty() {
 		return nil, nil
-	}
-	if p.granularity == query.All {
-		return []int64{span.Start}, nil
 	}
 	buckets, err := calendar.Compile(p.granularity)
 	if err != nil {
