@@ -74,10 +74,7 @@ func loadHistory(c *console, editor *liner.State) (keep func(text string)) {
 		_, _ = editor.ReadHistory(bytes.NewReader(saved)) // it keeps the lines before a bad one
 	}
 	return func(text string) {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "--") { // a comment would swallow the lines after it
-			text = strings.ReplaceAll(text, "\n", " ")
-		}
-		for line := range strings.SplitSeq(text, "\n") {
+		for _, line := range historyLines(text) {
 			editor.AppendHistory(line)
 		}
 		if err == nil {
@@ -86,6 +83,20 @@ func loadHistory(c *console, editor *liner.State) (keep func(text string)) {
 			}
 		}
 	}
+}
+
+// historyLines joins a statement's lines, but for where a space would change a string or prolong a comment.
+func historyLines(text string) (lines []string) {
+	before := ""
+	for line := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
+		if before != "" && sql.Complete(before+";") {
+			lines[len(lines)-1] += " " + line
+		} else {
+			lines = append(lines, line)
+		}
+		before += "\n" + line
+	}
+	return lines
 }
 
 // saveHistory writes a file that only its owner can read, since statements can hold ids.

@@ -24,3 +24,15 @@ func TestALongTableStreamsEveryRow(t *testing.T) {
 		t.Errorf("got %d bytes, want %d", out.Len(), len(want))
 	}
 }
+
+func TestHistoryKeepsWhatAStatementMeans(t *testing.T) {
+	for text, want := range map[string]string{
+		"SELECT '--'\nFROM t;\n":       "SELECT '--' FROM t;",
+		"SELECT 'a\nb'\nFROM t;\n":     "SELECT 'a|b' FROM t;",
+		"SELECT\n1 -- one\nFROM\nt;\n": "SELECT 1 -- one|FROM t;",
+	} {
+		if got := strings.Join(historyLines(text), "|"); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
