@@ -175,7 +175,8 @@ func TestPitfallErrorAtTheDefaultSizes(t *testing.T) {
 	for name, standard := range map[string]float64{"theta": 1 / math.Sqrt(16384), "hll": 1.04 / math.Sqrt(4096)} {
 		squares := 0.0
 		for _, row := range ok(Rows[struct{ N float64 }](ok(s.Query(t.Context(), fromT.Select(query.Estimate(name).As("n")))))) {
-			squares += math.Pow(row.N/size-1, 2)
+			miss := row.N/size - 1
+			squares += miss * miss
 		}
 		wantWithin(t, math.Sqrt(squares/sets), standard, 0.5)
 	}
