@@ -36,7 +36,7 @@ func timeRules() map[string]rule {
 		"TIME_FORMAT": plain("t[, pattern[, zone]]", func(c *call) term {
 			return c.apply("time_format", c.time(0), constant(c, 1, "yyyy-MM-dd'T'HH:mm:ss.SSSZZ", "a pattern"), c.zone(2))
 		}),
-		"TIME_PARSE":   plain("x[, pattern[, zone]]", func(c *call) term { return c.apply("time_parse", c.args[0], c.arg(1), c.zone(2)) }),
+		"TIME_PARSE": plain("x[, pattern[, zone]]", func(c *call) term { return c.apply("time_parse", c.args[0], c.arg(1), c.zone(2)) }),
 		"TIMESTAMPADD": plain("unit, n, t", func(c *call) term {
 			return c.shift(c.time(2), c.interval(c.cast(c.number(1), column.Long), oneOf(c, 0, "unit", unitLengths)))
 		}),
