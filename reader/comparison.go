@@ -59,7 +59,7 @@ func testedColumn(e query.Expr) (string, bool) {
 
 // integers returns the least and greatest integers that pass, if the ends are integers or times.
 func (c comparison) integers() (low, high int64, ok bool) {
-	low, high, ok = math.MinInt64, math.MaxInt64, true
+	low, high = math.MinInt64, math.MaxInt64
 	if c.low != nil {
 		if low, ok = integerOf(c.low); !ok || c.lowOpen && low == math.MaxInt64 {
 			return 0, 0, false
