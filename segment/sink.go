@@ -19,7 +19,7 @@ var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, w
 // sink streams sections to a file, and gathers their pages' checksums. A failed write is reported
 // by failure and close, and makes later ones do nothing.
 type sink struct {
-	out *bufio.Writer
+	out       *bufio.Writer
 	offset    int64 // in the file
 	start     int64 // of the section being written
 	page      uint32
