@@ -51,7 +51,7 @@ type literal struct {
 	Time        *int64             `json:"time,omitzero"`
 	Bytes       *[]byte            `json:"bytes,omitzero"`
 	List        *[]literal         `json:"list,omitzero"`
-	Granularity *query.Granularity `json:"granularity,omitzero"`
+	Granularity *query.Granularity `json:"granularity,omitempty"` // omitzero would drop a pointer to a zero one
 
 	unknown any // a value of none of those types, which fails the encoding
 }
