@@ -72,7 +72,7 @@ func FuzzCSV(f *testing.F) {
 			t.Skip()
 		}
 		text := "a,b,c\n" + body
-		got, bad, err := readInput(t, []byte(text), input.Format{Kind: input.CSV})
+		got, bad, err := readInput(t, []byte(text), input.Format{Kind: input.CSV, Delimiter: ","})
 		want, ok := plainCSV(text)
 		if err != nil || ok != (bad == 0) || ok && !reflect.DeepEqual(got, want) {
 			t.Fatalf("rows %q with %d bad and error %v, but encoding/csv gives %q, accepted: %v", got, bad, err, want, ok)

@@ -85,11 +85,10 @@ func readOpening(start []byte, format Format) opening {
 // header returns the likeliest record and its score, which is nil if none will do.
 func (o opening) header(names map[string]bool) (at int, score []int) {
 	for i, record := range o.records {
-		matches := 0
-		for _, cell := range record {
-			if names[Fold(o.format.renamed(cell))] {
-				matches++
-			}
+		matches := o.countNames(record, names)
+		// Once a record has several of the names, a later one with no more is a row, even a wider one.
+		if score != nil && score[0] >= max(matches, 2) {
+			continue
 		}
 		// A title may be one of the names, and so may a value: the first is too short, and the second among numbers.
 		fits := o.spans(i) && (i == 0 || !slices.ContainsFunc(record, looksLikeValue))
@@ -105,6 +104,16 @@ func (o opening) header(names map[string]bool) (at int, score []int) {
 		}
 	}
 	return at, score
+}
+
+func (o opening) countNames(record []string, names map[string]bool) int {
+	found := map[string]bool{}
+	for _, cell := range record {
+		if name := Fold(o.format.renamed(cell)); names[name] {
+			found[name] = true
+		}
+	}
+	return len(found)
 }
 
 // spans reports whether a record's filled cells reach as far as those of most records below it.

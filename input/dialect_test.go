@@ -59,3 +59,12 @@ func TestRenamesAndNulls(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideRowThatHoldsTheNamesIsNotTheHeader(t *testing.T) {
+	for _, row := range []string{",C,C,A", "x,a,b,c"} {
+		got := readAll(named("f", "a,b,c\n"+row), Format{}, Options{Fields: []string{"a", "b", "c"}})
+		if len(got.rows) != 0 || len(got.bad) != 1 || got.err != nil {
+			t.Errorf("%s: read %v, with the bad rows %q and %v", row, got.rows, got.bad, got.err)
+		}
+	}
+}
