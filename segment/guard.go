@@ -22,7 +22,7 @@ func (s *Segment) Guard(read func() error) (err error) {
 			return
 		}
 		// A cut inside a page leaves zeros there and raises no fault.
-		if cut := s.catchFaults(s.checkEndMarker); cut != nil {
+		if cut := s.rereadEndMarker(); cut != nil {
 			err = cut
 		} else if cause != nil {
 			panic(cause)
@@ -30,6 +30,19 @@ func (s *Segment) Guard(read func() error) (err error) {
 	}()
 	return read()
 }
+
+// rereadEndMarker reads nothing but the mapping, so any panic is a fault there, even one that comes
+// without an address, as it does under some emulators.
+func (s *Segment) rereadEndMarker() (err error) {
+	defer func() {
+		if recover() != nil {
+			err = s.damage(trailerName, len(s.data)-len(endMarker), unreadable)
+		}
+	}()
+	return s.checkEndMarker()
+}
+
+const unreadable = "unreadable: the file was cut short while open, or its disk failed"
 
 // fault is the panic that SetPanicOnFault asks for.
 type fault interface {
@@ -58,7 +71,7 @@ func (s *Segment) claimFault(cause any) error {
 	if offset >= uintptr(len(s.data)) {
 		panic(cause)
 	}
-	err := &CorruptError{Path: s.path, Section: "file", Offset: int64(offset), Reason: "unreadable: the file was cut short while open, or its disk failed"}
+	err := &CorruptError{Path: s.path, Section: "file", Offset: int64(offset), Reason: unreadable}
 	if s.references.Load() == 0 {
 		return err // Open has not finished, so there is no layout yet
 	}
