@@ -8,6 +8,7 @@ The files here came from Druid 33.0.0. fixtures_test.go computes the same rows.
 import json
 import shutil
 import sys
+import tempfile
 import time
 import urllib.request
 from pathlib import Path
@@ -84,7 +85,7 @@ def call(path, body=None):
 
 def make(name, events, dimensions, metrics, rollup, index):
     table = f"fixture_{name}_{int(time.time())}"
-    source = Path(f"/tmp/{table}.json")
+    source = Path(tempfile.gettempdir(), f"{table}.json")
     source.write_text("\n".join(json.dumps(event(i)) for i in range(events)))
     task = call(
         "/druid/indexer/v1/task",
