@@ -37,7 +37,8 @@ Examples:
 	segtool job plan data --tasks 2 --sql "SELECT show, COUNT(*) FROM views GROUP BY 1" > plan.json
 	segtool job scan data plan.json 0 > 0.partial
 	segtool job scan data plan.json 1 > 1.partial
-	segtool job merge data plan.json *.partial`
+	segtool job merge data plan.json *.partial
+	segtool job end data $(jq -r .job plan.json)`
 }
 
 type lifetimeFlag struct {
