@@ -1,12 +1,10 @@
 package hashes
 
 import (
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/ogham/ogham/internal/aggregate"
-	"github.com/ogham/ogham/internal/parallel"
 )
 
 // cutMargin is in standard deviations of the nth group's sample. The nth largest of many noisy counts
@@ -70,17 +68,11 @@ func (a *accumulator) dropUnfilled() error {
 	if err := a.reopen(); err != nil {
 		return err
 	}
-	groups, parts := len(a.ceilings), max(min(a.resources.Workers, a.log.entries/max(4*taskEntries, len(a.ceilings))), 1)
+	groups, parts := len(a.ceilings), a.log.partsFor(a.resources.Workers, len(a.ceilings))
 	memory := countPool.get(groups * parts)
 	defer countPool.put(memory)
 	clear(*memory)
-	eachChunk := func(visit func(part int, c *chunk)) error {
-		return parallel.Do(parts, parts, func(_, part int) error {
-			a.log.eachInPart(part, parts, func(c *chunk) { visit(part, c) })
-			return nil
-		})
-	}
-	err := eachChunk(func(part int, c *chunk) { c.count((*memory)[part*groups:]) })
+	a.log.eachChunk(parts, func(part int, c *chunk) { c.count((*memory)[part*groups:]) })
 	keep := (*memory)[:groups]
 	for group := range keep {
 		count := 0
@@ -91,11 +83,11 @@ func (a *accumulator) dropUnfilled() error {
 			keep[group] = 1
 		}
 	}
-	err = errors.Join(err, eachChunk(func(_ int, c *chunk) { c.retain(keep, a.log.width) }))
+	a.log.eachChunk(parts, func(_ int, c *chunk) { c.retain(keep, a.log.width) })
 	thinned := a.log
 	a.log = entryLog{width: thinned.width}
 	a.log.take(&thinned)
-	return errors.Join(err, a.charge(0))
+	return a.charge(0)
 }
 
 // retain keeps the entries of the groups for which keep is 1 rather than 0.

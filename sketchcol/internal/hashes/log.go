@@ -7,6 +7,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/kernel"
+	"github.com/ogham/ogham/internal/parallel"
 )
 
 const (
@@ -174,14 +175,22 @@ func recycle(c *chunk) {
 	chunkPool.Put(c)
 }
 
-// eachInPart visits, in order, the chunks in one of several equal parts of the log.
-func (l *entryLog) eachInPart(part, parts int, visit func(*chunk)) {
-	from, to := l.chunks*part/parts, l.chunks*(part+1)/parts
-	for c, i := l.first, 0; i < to; c, i = c.next, i+1 {
-		if i >= from {
-			visit(c)
+// partsFor returns how many workers the log is worth, when each needs a counter for every group.
+func (l *entryLog) partsFor(workers, groups int) int {
+	return max(min(workers, l.entries/max(4*taskEntries, groups)), 1)
+}
+
+// eachChunk cuts the log into equal parts, and visits each part's chunks in order, on a goroutine of its own.
+func (l *entryLog) eachChunk(parts int, visit func(part int, c *chunk)) {
+	_ = parallel.Do(parts, parts, func(_, part int) error { // no task fails
+		from, to := l.chunks*part/parts, l.chunks*(part+1)/parts
+		for c, i := l.first, 0; i < to; c, i = c.next, i+1 {
+			if i >= from {
+				visit(part, c)
+			}
 		}
-	}
+		return nil
+	})
 }
 
 // survivors estimates how many entries would be left without repeats and with no group above size.

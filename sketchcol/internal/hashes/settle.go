@@ -69,7 +69,7 @@ func (a *accumulator) scratchBytes(workers int) int {
 // scatter is a stable counting sort of the log by group. Each worker takes one part of the log.
 func (a *accumulator) scatter(workers int) error {
 	groups := len(a.ceilings)
-	parts := max(min(workers, a.log.entries/max(4*taskEntries, groups)), 1)
+	parts := a.log.partsFor(workers, groups)
 	stride := groups + 16 // keeps two parts' counters out of one cache line
 	share := memory.Share{Budget: a.resources.Budget}
 	defer share.Release()
@@ -84,15 +84,9 @@ func (a *accumulator) scatter(workers int) error {
 		}
 		return (*others)[(part-1)*stride:][:groups]
 	}
-	err := parallel.Do(parts, parts, func(_, part int) error {
-		counts := cursorsOf(part)
-		clear(counts)
-		a.log.eachInPart(part, parts, func(c *chunk) { c.count(counts) })
-		return nil
-	})
-	if err != nil {
-		return err
-	}
+	clear(a.pile.counts)
+	clear(*others)
+	a.log.eachChunk(parts, func(part int, c *chunk) { c.count(cursorsOf(part)) })
 	at := uint32(0)
 	for group := range groups {
 		a.pile.starts[group] = at
@@ -103,10 +97,8 @@ func (a *accumulator) scatter(workers int) error {
 		at += a.thetaEntries(uint32(group))
 	}
 	a.pile.starts[groups] = at
-	return parallel.Do(parts, parts, func(_, part int) error {
-		a.log.eachInPart(part, parts, func(c *chunk) { a.pile.place(c, cursorsOf(part)) })
-		return nil
-	})
+	a.log.eachChunk(parts, func(part int, c *chunk) { a.pile.place(c, cursorsOf(part)) })
+	return nil
 }
 
 // sortGroups turns the entries of some groups into their rows. Some entries may have passed a ceiling
