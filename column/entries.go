@@ -9,9 +9,12 @@ type Entries struct {
 	Starts, Ends []uint32
 	// Adjacent promises that each run starts where the one before ends.
 	Adjacent bool
+	// Joined says that each row may be several stored rows end to end, and so in no order. Only a scan
+	// makes such rows, for an aggregator that takes them, and it leaves a row whose gate is 0 alone.
+	Joined bool
 	// Gates has a byte per row. The lower it is, the likelier the row is to change a large union, so
 	// a scan can skip rows whose gate exceeds a limit. It is nil for families that have no gates,
-	// and may be nil on states that did not come from an accumulator or a segment.
+	// and may be nil on joined rows, and on states that did not come from an accumulator or a segment.
 	Gates []byte
 
 	Hashes  []uint64 // when EntryBytes is 8, unless Ranked is set; ReadHashes serves for both

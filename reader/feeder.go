@@ -22,6 +22,7 @@ type feeder struct {
 	gates    []byte
 
 	keptRows, keptGroups []uint32
+	joiner
 }
 
 func newFeeder(m *metric, s *scope) *feeder {
@@ -40,11 +41,11 @@ func (f *feeder) enter(n *narrower, p part, rows *mask) error {
 			return err
 		}
 	}
-	if f.limits == nil {
+	if f.metric.gated == "" || p.seg == nil {
 		return nil
 	}
 	stored, err := f.view.scope.storedColumn(p.seg, f.metric.gated)
-	if stored != nil {
+	if f.joiner.enter(stored, f.metric.Joins); stored != nil && f.limits != nil {
 		f.gates, err = stored.Gates(rows.base(), rows.to)
 	}
 	return err
@@ -120,4 +121,16 @@ func (f *feeder) states(p part, batch column.Selection) (*column.Vector, error) 
 	}
 	states, err := f.lift(f.args, batch.Len())
 	return states, withoutRow(err)
+}
+
+// joinedStates returns states for runs of rows, from first up to each end counted from it, and their groups.
+func (f *feeder) joinedStates(first int, ends []uint32, groups aggregate.Groups) (*column.Vector, aggregate.Groups, error) {
+	joined, groups, err := f.join(first, ends, groups)
+	if err != nil {
+		return nil, groups, err
+	}
+	joined.Type, _ = f.view.scope.find(f.metric.gated)
+	f.args[0] = joined
+	states, err := f.lift(f.args, joined.Len)
+	return states, groups, withoutRow(err)
 }

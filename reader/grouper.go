@@ -30,6 +30,10 @@ type grouper struct {
 	part    part
 	batches picker
 	sieved  mask
+	// spread is the batch's groups by row, once a metric has needed them.
+	spread    aggregate.Groups
+	spreadIDs []uint32
+	whole     [1]uint32
 }
 
 func (a *aggregation) newGrouper() *grouper {
@@ -103,24 +107,77 @@ func (w *grouper) addByBucket(rows *mask) error {
 
 // addRange adds the rows from from up to to, of which there is at least one.
 func (w *grouper) addRange(rows *mask, from, to int) error {
-	switch keys := len(w.keyVectors); {
-	case keys == 0 || keys == 1 && w.inBucket:
+	if keys := len(w.keyVectors); keys == 0 || keys == 1 && w.inBucket {
 		return w.addToOneGroup(from, to)
-	case w.sampling:
+	}
+	if w.sampling {
 		return w.addSample(from, to)
 	}
+	return w.addBatches(rows, from, to, w.chosen)
+}
+
+func (w *grouper) addBatches(rows *mask, from, to int, metrics []int) error {
 	return w.batches.each(rows, from, to, func(batch column.Selection) error {
-		batch, groups, err := w.assign(batch)
-		for _, i := range w.chosen {
+		batch, groups, ends, err := w.assign(batch)
+		for _, i := range metrics {
 			if err != nil {
 				break
 			}
-			f := w.feeders[i]
-			kept, keptGroups := f.sieveBatch(batch, groups)
+			if ends != nil {
+				var fed bool
+				if fed, err = w.feedRuns(i, batch, groups, ends); fed || err != nil {
+					continue
+				}
+			}
+			kept, keptGroups := w.feeders[i].sieveBatch(batch, w.byRow(groups, ends))
 			err = w.feed(i, kept, keptGroups)
 		}
 		return err
 	})
+}
+
+// feedRuns gives a metric a batch whose groups come in runs, if it can gain from that.
+func (w *grouper) feedRuns(metric int, batch column.Selection, groups aggregate.Groups, ends []uint32) (fed bool, err error) {
+	f := w.feeders[metric]
+	if f.metric.filter != nil {
+		return false, nil
+	}
+	if adder, ok := w.run.accumulator(w.accumulators, metric).(aggregate.RunAdder); ok {
+		states, err := f.states(w.part, batch)
+		if err != nil {
+			return false, err
+		}
+		return true, adder.AddRuns(groups, ends, states)
+	}
+	if batch.Picked != nil {
+		return false, nil
+	}
+	if pays, err := f.pays(batch.From, batch.To, batch.Len()); !pays || err != nil {
+		return false, err
+	}
+	return true, w.feedJoined(metric, batch.From, ends, groups)
+}
+
+func (w *grouper) feedJoined(metric, first int, ends []uint32, groups aggregate.Groups) error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	states, groups, err := w.feeders[metric].joinedStates(first, ends, groups)
+	if err != nil {
+		return err
+	}
+	return w.run.accumulator(w.accumulators, metric).Add(groups, states)
+}
+
+// byRow returns a group for each row of the batch in hand.
+func (w *grouper) byRow(groups aggregate.Groups, ends []uint32) aggregate.Groups {
+	if ends == nil {
+		return groups
+	}
+	if w.spread.IDs == nil {
+		w.spread = groups.Spread(ends, &w.spreadIDs)
+	}
+	return w.spread
 }
 
 // addToOneGroup lets each metric sieve the rows by itself, a whole mask at a time.
@@ -134,21 +191,56 @@ func (w *grouper) addToOneGroup(from, to int) error {
 			break
 		}
 		w.feeders[i].sieveMask(&w.sieved, from, to, w.run.limits[i].Of(group.Only))
-		err = w.batches.each(&w.sieved, from, to, func(batch column.Selection) error { return w.feed(i, batch, group) })
+		if err = w.joinRuns(i, group); err == nil {
+			err = w.batches.each(&w.sieved, from, to, func(batch column.Selection) error { return w.feed(i, batch, group) })
+		}
 	}
 	return err
 }
 
+// joinRuns feeds a metric the long runs of its rows of which the sieve left many, and takes those
+// out of the sieved mask. It gives up at the first short run, as the rest are likely to be short too.
+func (w *grouper) joinRuns(metric int, group aggregate.Groups) error {
+	f, end := w.feeders[metric], w.sieved.to
+	for from := w.sieved.from; f.stored != nil; {
+		from = f.rows.next(from, end, 0)
+		to := f.rows.next(from, end, ^uint64(0))
+		if to-from < minRun {
+			break
+		}
+		pays, err := f.pays(from, to, w.sieved.countAbout(from, to))
+		if pays && err == nil {
+			w.sieved.remove(from, to)
+			w.whole[0] = uint32(to - from)
+			err = w.feedJoined(metric, from, w.whole[:], group)
+		}
+		if from = to; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// densestSample is the number of rows to a pick up to which it is quicker to find the group of every row.
+const densestSample = 6
+
 // addSample serves a pilot or a contest, whose highest limit lets it sieve first and find the groups of few rows.
 func (w *grouper) addSample(from, to int) error {
-	for _, i := range w.chosen {
-		w.feeders[i].sieveMask(&w.sieved, from, to, w.run.limits[i].Others)
+	for at, i := range w.chosen {
+		f := w.feeders[i]
+		f.sieveMask(&w.sieved, from, to, w.run.limits[i].Others)
+		if w.sieved.countAbout(from, to) > (to-from)/densestSample {
+			if err := w.addBatches(f.rows, from, to, w.chosen[at:at+1]); err != nil {
+				return err
+			}
+			continue
+		}
 		err := w.batches.each(&w.sieved, from, to, func(batch column.Selection) error {
-			batch, groups, err := w.assign(batch)
+			batch, groups, ends, err := w.assign(batch)
 			if err != nil {
 				return err
 			}
-			return w.feed(i, batch, groups)
+			return w.feed(i, batch, w.byRow(groups, ends))
 		})
 		if err != nil {
 			return err
@@ -157,9 +249,10 @@ func (w *grouper) addSample(from, to int) error {
 	return nil
 }
 
-// assign returns the groups of a batch, and the batch with a row repeated for each of its groups.
-func (w *grouper) assign(batch column.Selection) (column.Selection, aggregate.Groups, error) {
-	err := w.ctx.Err()
+// assign returns the groups of a batch, and the batch with a row repeated for each of its groups. They
+// are by run, unless ends is nil.
+func (w *grouper) assign(batch column.Selection) (_ column.Selection, groups aggregate.Groups, ends []uint32, err error) {
+	err, w.spread = w.ctx.Err(), aggregate.Groups{}
 	w.keyView.start(w.part, batch)
 	for i := range w.keyVectors {
 		if i == w.grouping.timeKey && w.inBucket {
@@ -171,11 +264,10 @@ func (w *grouper) assign(batch column.Selection) (column.Selection, aggregate.Gr
 	if err == nil {
 		batch, err = w.exploder.explode(w.keyVectors, batch)
 	}
-	if err != nil {
-		return batch, aggregate.Groups{}, err
+	if err == nil {
+		groups, ends, err = w.assigner.AssignRuns(w.keyVectors, batch.Len())
 	}
-	groups, err := w.assigner.Assign(w.keyVectors, batch.Len())
-	return batch, groups, err
+	return batch, groups, ends, err
 }
 
 func (w *grouper) feed(metric int, batch column.Selection, groups aggregate.Groups) error {

@@ -81,6 +81,28 @@ func (m *mask) count() int {
 	return n
 }
 
+// countAbout estimates how many rows of a range m holds, from a sample of its words.
+func (m *mask) countAbout(from, to int) int {
+	const probes = 32
+	words := m.words[(from-m.base())>>6 : (to-m.base()+63)>>6]
+	// An odd step does not fall in with a pattern whose length is a power of two.
+	held, seen := 0, 0
+	for i := 0; i < len(words); i += len(words)/probes | 1 {
+		held, seen = held+bits.OnesCount64(words[i]), seen+1
+	}
+	return held * len(words) / seen
+}
+
+// remove takes out the rows from from up to to.
+func (m *mask) remove(from, to int) {
+	inner, outer := min(to, (from+63)&^63), max(from, to&^63)
+	m.moveRange(nil, from, inner)
+	m.moveRange(nil, outer, to)
+	if inner < outer {
+		clear(m.words[(inner-m.base())>>6 : (outer-m.base())>>6])
+	}
+}
+
 // bit returns 1 if m holds the row, and otherwise 0.
 func (m *mask) bit(row uint32) int {
 	return int(m.words[(int(row)-m.base())>>6] >> (row & 63) & 1)

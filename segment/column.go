@@ -155,6 +155,16 @@ func (c *Column) Entries() int {
 	return c.values
 }
 
+// EntriesIn returns the number of entries in a range of a sketch column's rows.
+func (c *Column) EntriesIn(from, to int) (int, error) {
+	if err := c.checkRows(from, to); err != nil || c.typ.Kind != column.Sketch {
+		return 0, err
+	}
+	var ends [2]uint32
+	err := c.offsets.Pick(ends[:], []uint32{uint32(from), uint32(to)})
+	return int(max(ends[0], ends[1]) - ends[0]), err
+}
+
 // Gates returns a view of the gates of a range of rows, or nil if the column has none.
 func (c *Column) Gates(from, to int) ([]byte, error) {
 	if err := c.checkRows(from, to); err != nil || c.gates == nil {

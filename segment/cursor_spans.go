@@ -41,21 +41,17 @@ func pickSpans(starts, ends, edges, rows []uint32, first uint32) {
 }
 
 func (c *Cursor) readSparseSpans(rows []uint32) (starts, ends []uint32, err error) {
-	c.positions, c.edges = column.Resize(c.positions, 2*len(rows)), column.Resize(c.edges, 2*len(rows))
-	for i, row := range rows {
-		c.positions[2*i], c.positions[2*i+1] = row, row+1
-	}
-	if err := c.column.offsets.Pick(c.edges, c.positions); err != nil {
+	c.starts, c.ends = column.Resize(c.starts, len(rows)), column.Resize(c.ends, len(rows))
+	if err := c.column.offsets.PickPairs(c.starts, c.ends, rows); err != nil {
 		return nil, nil, err
 	}
-	c.starts, c.ends = column.Resize(c.starts, len(rows)), column.Resize(c.ends, len(rows))
 	var reached uint32
-	for i, row := range rows {
-		start, end := c.edges[2*i], c.edges[2*i+1]
-		if end < start || start < reached && row != rows[i-1] {
-			return nil, nil, c.column.offsetsDescend(int(row))
+	ends = c.ends[:len(c.starts)]
+	for i, start := range c.starts {
+		if ends[i] < start || start < reached && rows[i] != rows[i-1] {
+			return nil, nil, c.column.offsetsDescend(int(rows[i]))
 		}
-		c.starts[i], c.ends[i], reached = start, end, end
+		reached = ends[i]
 	}
 	return c.starts, c.ends, nil
 }
@@ -105,6 +101,46 @@ func (c *Cursor) readSketches(rows column.Selection) (err error) {
 		c.gates = column.Resize(c.gates, len(rows.Picked))
 		e.Gates = pickGates(c.gates, col.gates.Unchecked(), rows.Picked)
 	}
+	return c.pointAtEntries()
+}
+
+func pickGates(dst, gates []byte, rows []uint32) []byte {
+	for i, row := range rows {
+		dst[i] = gates[row]
+	}
+	return dst
+}
+
+// Joinable reports whether ReadJoined can read the column: it has gates, and plain entries with no reals.
+func (c *Column) Joinable() bool {
+	return c.gates != nil && c.entries != nil && c.ranked == nil && c.reals == nil
+}
+
+// ReadJoined returns one row for the stored rows from each edge up to the next, with their entries end
+// to end. It reads no other row's offset. The vector lives until the next read.
+func (c *Cursor) ReadJoined(edges []uint32) (*column.Vector, error) {
+	col := c.column
+	if !col.Joinable() || len(edges) == 0 || kernel.Descent(edges) >= 0 {
+		return nil, col.misused("cannot be joined at these rows")
+	}
+	c.edges = column.Resize(c.edges, len(edges))
+	if err := col.offsets.Pick(c.edges, edges); err != nil {
+		return nil, err
+	}
+	if i := kernel.Descent(c.edges); i >= 0 {
+		return nil, col.offsetsDescend(int(edges[i]) - 1)
+	}
+	c.vector = column.Vector{Type: col.typ, Len: len(edges) - 1, Entries: column.Entries{Joined: true}}
+	c.vector.Entries.SetOffsets(c.edges)
+	if err := c.pointAtEntries(); err != nil {
+		return nil, err
+	}
+	return &c.vector, nil
+}
+
+// pointAtEntries gives the vector, which has its spans, the entries that those count in.
+func (c *Cursor) pointAtEntries() error {
+	col, e := c.column, &c.vector.Entries
 	if col.reals != nil {
 		e.Reals = &c.reals
 	}
@@ -119,13 +155,6 @@ func (c *Cursor) readSketches(rows column.Selection) (err error) {
 		return nil
 	}
 	return col.checkEntries(e)
-}
-
-func pickGates(dst, gates []byte, rows []uint32) []byte {
-	for i, row := range rows {
-		dst[i] = gates[row]
-	}
-	return dst
 }
 
 // entryBytes returns the bytes that hold a run of entries.

@@ -114,6 +114,34 @@ func (v *Ints[T]) Pick(dst []T, at []uint32) error {
 	return nil
 }
 
+// PickPairs sets firsts[i] to the value at position at[i], and seconds[i] to the value after it.
+func (v *Ints[T]) PickPairs(firsts, seconds []T, at []uint32) error {
+	for done := 0; done < len(at); {
+		b, err := v.block(int(at[done]))
+		if err != nil {
+			return err
+		}
+		first, count := v.extent(int(at[done]))
+		src, err := v.packed(b, count)
+		if err != nil {
+			return err
+		}
+		n, ok := kernel.UnpackPairsAt(firsts[done:], seconds[done:], src, at[done:], uint32(first), uint32(count), T(b.min), b.span())
+		if !ok {
+			return v.aboveMax(b)
+		}
+		if n == 0 {
+			var pair [2]T
+			if err := v.Read(pair[:], column.Selection{From: int(at[done]), To: int(at[done]) + 2}); err != nil {
+				return err
+			}
+			firsts[done], seconds[done], n = pair[0], pair[1], 1
+		}
+		done += n
+	}
+	return nil
+}
+
 // At returns one value.
 func (v *Ints[T]) At(position int) (T, error) {
 	var value [1]T

@@ -7,6 +7,7 @@ package aggregate
 
 import (
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/memory"
 )
 
@@ -29,6 +30,8 @@ type Aggregator struct {
 	Ordered bool
 	// Guesser is set when the only argument is a sketch column whose gates can save work.
 	Guesser Guesser
+	// Joins says that the stored rows of that column may come joined: see column.Entries.Joined.
+	Joins bool
 }
 
 // Lifter returns a state for each of n rows of arguments. The result may share their memory, and
@@ -65,6 +68,12 @@ type Accumulator interface {
 	Release()
 }
 
+// RunAdder is an Accumulator that gains from knowing that adjacent rows share a group.
+type RunAdder interface {
+	// AddRuns is Add with a group for each run of rows. Run i ends before row ends[i].
+	AddRuns(groups Groups, ends []uint32, states *column.Vector) error
+}
+
 // Viewer is an Accumulator that can show its states without copying them.
 type Viewer interface {
 	// View is Emit without gates, in memory that lives only until the accumulator is released.
@@ -86,4 +95,14 @@ func (g Groups) Of(row int) uint32 {
 		return g.Only
 	}
 	return g.IDs[row]
+}
+
+// Spread gives each row of some runs its run's group. It keeps them in buffer, which it may grow.
+func (g Groups) Spread(ends []uint32, buffer *[]uint32) Groups {
+	if g.IDs == nil {
+		return g
+	}
+	*buffer = column.Resize(*buffer, int(ends[len(ends)-1]))
+	kernel.Spread(*buffer, g.IDs, ends)
+	return Groups{IDs: *buffer, Count: g.Count}
 }

@@ -17,6 +17,7 @@ type Assigner struct {
 	valueIDs [][]uint32
 	rowIDs   [][]uint32
 	groups   []uint32
+	spread   []uint32
 
 	dense denseCache
 }
@@ -30,26 +31,36 @@ func (k *Keys) NewAssigner() *Assigner {
 // Assign returns the groups of n rows, valid until the next call. A key vector of one row stands for
 // all n. A list is one key, whole.
 func (a *Assigner) Assign(keys []*column.Vector, n int) (aggregate.Groups, error) {
+	groups, ends, err := a.AssignRuns(keys, n)
+	if ends != nil && err == nil {
+		groups = groups.Spread(ends, &a.spread)
+	}
+	return groups, err
+}
+
+// AssignRuns is Assign, but where rows come in runs of equal keys it returns a group for each run, and
+// the row before which each ends. Otherwise ends is nil.
+func (a *Assigner) AssignRuns(keys []*column.Vector, n int) (groups aggregate.Groups, ends []uint32, err error) {
 	constant := !a.keys.everyRow
 	for _, v := range keys {
 		constant = constant && v.Len == 1
 	}
 	switch {
 	case constant && len(keys) == 0:
-		return aggregate.Groups{Count: 1}, nil
+		return aggregate.Groups{Count: 1}, nil, nil
 	case constant && n > 0:
 		ids, err := a.lookUp(keys, 1)
 		if err != nil {
-			return aggregate.Groups{}, err
+			return groups, nil, err
 		}
-		return aggregate.Groups{Only: ids[0], Count: a.count}, nil
+		groups.Only = ids[0]
+	case !a.keys.everyRow && a.dense.fit(keys):
+		groups.IDs, ends, err = a.assignDense(keys, n)
+	default:
+		groups.IDs, err = a.lookUp(keys, n)
 	}
-	assign := a.lookUp
-	if !a.keys.everyRow && a.dense.fit(keys) {
-		assign = a.assignDense
-	}
-	ids, err := assign(keys, n)
-	return aggregate.Groups{IDs: ids, Count: a.count}, err
+	groups.Count = a.count
+	return groups, ends, err
 }
 
 // lookUp finds groups by hashing: each key's values to ids, and then the ids to a group.

@@ -27,11 +27,11 @@ type denseCache struct {
 	cells     []uint32
 	filled    []uint32 // cells to forget, so that many small segments do not each pay for clearing all
 
-	index      []uint32
-	groups     []uint32
-	missedRows []uint32
-	missedKeys []*column.Vector
-	buffers    []column.Buffer
+	index, groups      []uint32
+	ends, runCells     []uint32
+	missed, missedRows []uint32
+	missedKeys         []*column.Vector
+	buffers            []column.Buffer
 }
 
 // fit prepares the cache for these keys, and reports whether it can serve them.
@@ -88,7 +88,7 @@ func (d *denseCache) forget() {
 	d.filled = d.filled[:0]
 }
 
-func (a *Assigner) assignDense(keys []*column.Vector, n int) ([]uint32, error) {
+func (a *Assigner) assignDense(keys []*column.Vector, n int) (groups, ends []uint32, err error) {
 	d := &a.dense
 	for position, v := range keys {
 		if v.Len != 1 {
@@ -96,7 +96,7 @@ func (a *Assigner) assignDense(keys []*column.Vector, n int) ([]uint32, error) {
 		}
 		ids, err := a.identify(position, v)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if ids[0] != d.constants[position] {
 			d.constants[position] = ids[0]
@@ -104,15 +104,32 @@ func (a *Assigner) assignDense(keys []*column.Vector, n int) ([]uint32, error) {
 		}
 	}
 	index := d.cellsOf(keys, n)
-	d.groups = column.Resize(d.groups, n)
-	if gather(d.groups, d.cells, index) {
-		return d.groups, nil
+	if inRuns(index) {
+		d.ends = column.Resize(d.ends, n)
+		ends = kernel.RunEnds(d.ends, index)
+		d.runCells = column.Resize(d.runCells, len(ends))
+		for run, end := range ends {
+			d.runCells[run] = index[end-1]
+		}
+		index = d.runCells
 	}
-	if err := a.fillDense(keys, index); err != nil {
-		return nil, err
+	d.groups = column.Resize(d.groups, len(index))
+	if !gather(d.groups, d.cells, index) {
+		err = a.fillDense(keys, index, ends)
 	}
-	gather(d.groups, d.cells, index)
-	return d.groups, nil
+	return d.groups, ends, err
+}
+
+// inRuns samples whether rows mostly have the cell of their near neighbours, as those sorted by the key do.
+func inRuns(cells []uint32) bool {
+	const probes, reach = 16, 4
+	step, alike := len(cells)/probes, 0
+	for i := 0; step > reach && i < probes; i++ {
+		if cells[i*step] == cells[i*step+reach] && cells[i*step] == cells[i*step+1] {
+			alike++
+		}
+	}
+	return alike >= probes*5/8
 }
 
 // cellsOf returns each row's cell: its codes, read as the digits of one number.
@@ -141,9 +158,7 @@ func appendDigit(dst, cells []uint32, v *column.Vector, size uint32) {
 	codes := v.Codes[:len(dst)]
 	cells = cells[:len(dst)]
 	if v.Nulls == nil {
-		for i, code := range codes {
-			dst[i] = cells[i]*size + code
-		}
+		kernel.AppendDigits(dst, cells, codes, size)
 		return
 	}
 	for i, null := range v.Nulls[:len(dst)] {
@@ -158,14 +173,23 @@ func appendDigit(dst, cells []uint32, v *column.Vector, size uint32) {
 // gather copies the indexed cells, and reports whether all hold a group.
 func gather(dst, cells, index []uint32) bool { return kernel.Gather(dst, cells, index)>>31 == 0 }
 
-// fillDense looks up one row for each cell that has no group yet.
-func (a *Assigner) fillDense(keys []*column.Vector, index []uint32) error {
+// fillDense looks up one row for each cell that has no group yet, and completes the groups. The index
+// has a cell for each row or, unless ends is nil, for each run.
+func (a *Assigner) fillDense(keys []*column.Vector, index, ends []uint32) error {
 	d := &a.dense
-	d.missedRows = d.missedRows[:0]
-	for row, cell := range index {
-		if d.cells[cell] == intern.Missing {
-			d.cells[cell] = pending
-			d.filled, d.missedRows = append(d.filled, cell), append(d.missedRows, uint32(row))
+	d.missed, d.missedRows = d.missed[:0], d.missedRows[:0]
+	for i, group := range d.groups {
+		if group == intern.Missing {
+			d.missed = append(d.missed, uint32(i))
+		}
+	}
+	known := len(d.filled)
+	for _, row := range d.missed {
+		if cell := index[row]; d.cells[cell] == intern.Missing {
+			if ends != nil {
+				row = ends[row] - 1
+			}
+			d.cells[cell], d.filled, d.missedRows = pending, append(d.filled, cell), append(d.missedRows, row)
 		}
 	}
 	for position, v := range keys {
@@ -179,8 +203,11 @@ func (a *Assigner) fillDense(keys []*column.Vector, index []uint32) error {
 		d.forget()
 		return err
 	}
-	for i, row := range d.missedRows {
-		d.cells[index[row]] = groups[i]
+	for i, cell := range d.filled[known:] {
+		d.cells[cell] = groups[i]
+	}
+	for _, i := range d.missed {
+		d.groups[i] = d.cells[index[i]]
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ func raiseRegisters(registers []byte, coupons []uint32) {
 func keepCoupons(dst, coupons []uint32, least uint32) int {
 	kept := 0
 	if whole := len(coupons) &^ 15; useAVX2 && whole > 0 {
-		kept = keepCouponsAVX2(&dst[0], &coupons[0], whole, least, &couponLanes)
+		kept = keepCouponsAVX2(&dst[0], &coupons[0], whole, least, &chosenLanes)
 		coupons = coupons[whole:]
 	}
 	return kept + keepCouponsGeneric(dst[kept:], coupons, least)
@@ -25,19 +25,6 @@ func queueCoupons(queues [][]uint32, ids, starts, ends, coupons []uint32) int {
 	}
 	return queueCouponsAVX2(queues, ids, starts, ends, coupons)
 }
-
-// couponLanes lists the set bits of each byte: the shuffle that packs the chosen lanes of a vector.
-var couponLanes = func() (table [256][8]byte) {
-	for chosen := range table {
-		lanes := table[chosen][:0]
-		for lane := range byte(8) {
-			if chosen>>lane&1 != 0 {
-				lanes = append(lanes, lane)
-			}
-		}
-	}
-	return table
-}()
 
 // n is a positive multiple of 4.
 //

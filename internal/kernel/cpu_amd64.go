@@ -4,5 +4,5 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-// BMI2 came with AVX2, and only an emulator has one without the other.
-func hasAVX2() bool { return cpu.X86.HasAVX2 && cpu.X86.HasBMI2 }
+// BMI1 and BMI2 came with AVX2, and only an emulator has one without the others.
+func hasAVX2() bool { return cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 }

@@ -8,6 +8,9 @@ func Positions(dst []uint32, words []uint64, base uint32) (n, used int) {
 	if useAVX512 {
 		return positionsAVX512(dst, words, base)
 	}
+	if useAVX2 {
+		return positionsAVX2(dst, words, base, &chosenLanes)
+	}
 	for ; used < len(words) && n+64 <= len(dst); used, base = used+1, base+64 {
 		for word := words[used]; word != 0; word &= word - 1 {
 			dst[n] = base + uint32(bits.TrailingZeros64(word))
@@ -16,6 +19,19 @@ func Positions(dst []uint32, words []uint64, base uint32) (n, used int) {
 	}
 	return n, used
 }
+
+// chosenLanes lists the set bits of each byte: the shuffle that packs the chosen lanes of a vector.
+var chosenLanes = func() (table [256][8]byte) {
+	for chosen := range table {
+		lanes := table[chosen][:0]
+		for lane := range byte(8) {
+			if chosen>>lane&1 != 0 {
+				lanes = append(lanes, lane)
+			}
+		}
+	}
+	return table
+}()
 
 // vectorLanes is how many 32-bit items the AVX-512 kernels take at a time. Go finishes the rest.
 const vectorLanes = 16
@@ -31,6 +47,8 @@ func PassGates(rows, kept, groups []uint32, gates, limits []byte, first uint32) 
 		copy(table[:], limits)
 		done = len(gates) &^ (vectorLanes - 1)
 		n = passGatesAVX512(rows, kept, groups[:done], gates, &table, first)
+	} else if useAVX2 && len(limits) > 0 {
+		done, n = passGatesAVX2(rows, kept, groups[:len(groups)&^7], gates, limits, first, &chosenLanes)
 	}
 	// Storing every row, and then advancing by 0 or 1, avoids a branch that would be mispredicted.
 	for i := done; i < len(gates); i++ {
@@ -57,12 +75,32 @@ func Gather(dst, table, index []uint32) (seen uint32) {
 	default:
 		done, seen = gatherRunsAVX512(dst, table, whole)
 	}
+	for ; done+8 <= len(index); done += 8 {
+		to, at := (*[8]uint32)(dst[done:done+8]), (*[8]uint32)(index[done:done+8])
+		a, b, c, d := table[at[0]], table[at[1]], table[at[2]], table[at[3]]
+		to[0], to[1], to[2], to[3], seen = a, b, c, d, seen|a|b|c|d
+		a, b, c, d = table[at[4]], table[at[5]], table[at[6]], table[at[7]]
+		to[4], to[5], to[6], to[7], seen = a, b, c, d, seen|a|b|c|d
+	}
 	dst = dst[done:]
 	for i, at := range index[done:] {
 		dst[i] = table[at]
 		seen |= dst[i]
 	}
 	return seen
+}
+
+// AppendDigits sets dst[i] to numbers[i]×base + digits[i]. dst may be numbers itself.
+func AppendDigits(dst, numbers, digits []uint32, base uint32) {
+	numbers, digits = numbers[:len(dst)], digits[:len(dst)]
+	done := 0
+	if useAVX2 {
+		done = len(dst) &^ 7
+		appendDigitsAVX2(dst[:done], numbers, digits, base)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = numbers[i]*base + digits[i]
+	}
 }
 
 // RunEnds returns, in dst's memory, the position after each run of equal ids. dst is as long as ids.
@@ -75,6 +113,9 @@ func RunEnds(dst, ids []uint32) []uint32 {
 	if useAVX512 {
 		done = (len(ids) - 1) &^ (vectorLanes - 1)
 		n = runEndsAVX512(dst, ids[:done+1])
+	} else if useAVX2 {
+		done = (len(ids) - 1) &^ 63
+		n = runEndsAVX2(dst, ids[:done+1], &chosenLanes)
 	}
 	for i := done + 1; i < len(ids); i++ {
 		if ids[i] != ids[i-1] {
@@ -84,4 +125,22 @@ func RunEnds(dst, ids []uint32) []uint32 {
 	}
 	dst[n] = uint32(len(ids))
 	return dst[:n+1]
+}
+
+// Spread undoes RunEnds: it fills each run of dst with that run's id.
+func Spread(dst, ids, ends []uint32) {
+	const wide = 8
+	at := 0
+	for run, end := range ends {
+		id := ids[run]
+		// Whole steps spill into the next run, which overwrites them.
+		for ; at < int(end) && at+wide <= len(dst); at += wide {
+			to := (*[wide]uint32)(dst[at : at+wide])
+			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = id, id, id, id, id, id, id, id
+		}
+		for ; at < int(end); at++ {
+			dst[at] = id
+		}
+		at = int(end)
+	}
 }

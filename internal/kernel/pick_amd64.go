@@ -25,3 +25,21 @@ func gatherRunsAVX512(dst, table, index []uint32) (done int, seen uint32)
 //
 //go:noescape
 func runEndsAVX512(dst, ids []uint32) int
+
+//go:noescape
+func positionsAVX2(dst []uint32, words []uint64, base uint32, lanes *[256][8]byte) (n, used int)
+
+// runEndsAVX2 takes a multiple of 64 ids and one more, and leaves out the last run.
+//
+//go:noescape
+func runEndsAVX2(dst, ids []uint32, lanes *[256][8]byte) int
+
+// passGatesAVX2 takes groups in eights, and stops at an eight that holds one out of range.
+//
+//go:noescape
+func passGatesAVX2(rows, kept, groups []uint32, gates, limits []byte, first uint32, lanes *[256][8]byte) (done, n int)
+
+// appendDigitsAVX2 fills a multiple of eight places.
+//
+//go:noescape
+func appendDigitsAVX2(dst, numbers, digits []uint32, base uint32)

@@ -6,13 +6,16 @@ import (
 	"testing"
 )
 
-// eachWidth runs a test or a benchmark with the AVX-512 kernels, where they can run, and without.
+// eachWidth runs a test or a benchmark with each set of kernels that can run here.
 func eachWidth[T interface{ Run(string, func(T)) bool }](t T, run func(T)) {
-	defer func(was bool) { useAVX512 = was }(useAVX512)
+	defer func(wide, narrow bool) { useAVX512, useAVX2 = wide, narrow }(useAVX512, useAVX2)
 	if useAVX512 {
 		t.Run("avx512", run)
 	}
-	useAVX512 = false
+	if useAVX512 = false; useAVX2 {
+		t.Run("avx2", run)
+	}
+	useAVX2 = false
 	t.Run("go", run)
 }
 
@@ -55,7 +58,7 @@ func TestPositionsEqualsAPlainLoop(t *testing.T) {
 	eachWidth(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for round := range 1000 {
-			words, room := randomWords(random, round%40, []int{1, 2, 4, 30, 2000}[round%7%5]), random.IntN(1500)
+			words, room := randomWords(random, round%100, []int{1, 2, 4, 30, 2000}[round%7%5]), random.IntN(1500)
 			var want []uint32
 			wantUsed := 0
 			for ; wantUsed < len(words) && len(want)+64 <= room; wantUsed++ {
@@ -109,7 +112,7 @@ func TestGatherAndRunEndsEqualPlainLoops(t *testing.T) {
 			for i := range table {
 				table[i] = 1 << random.IntN(32)
 			}
-			index := runsOf(random, round%100, len(table), 1+round%3*20)
+			index := runsOf(random, round%200, len(table), 1+round%3*20)
 			var want, wantEnds []uint32
 			var wantSeen uint32
 			for i, at := range index {
@@ -123,6 +126,25 @@ func TestGatherAndRunEndsEqualPlainLoops(t *testing.T) {
 			}
 			if ends := RunEnds(dst, index); !slices.Equal(ends, wantEnds) {
 				t.Fatalf("the runs of %v end at %v, want %v", index, ends, wantEnds)
+			}
+			check()
+		}
+	})
+}
+
+func TestAppendDigitsEqualsAPlainLoop(t *testing.T) {
+	eachWidth(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for n := range 40 {
+			numbers, check := fenced(t, n)
+			copy(numbers, runsOf(random, n, 1000, 1))
+			digits := runsOf(random, n, 51, 1)
+			var want []uint32
+			for i, number := range numbers {
+				want = append(want, 51*number+digits[i])
+			}
+			if AppendDigits(numbers, numbers, digits, 51); !slices.Equal(numbers, want) {
+				t.Fatalf("got %v, want %v", numbers, want)
 			}
 			check()
 		}

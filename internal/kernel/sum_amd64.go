@@ -6,3 +6,8 @@ package kernel
 //
 //go:noescape
 func sumAVX2(values []int64, bias int64) (total, biased int64)
+
+// sumRunsAVX2 stops at a run that ends before it starts, or within eight of the last value.
+//
+//go:noescape
+func sumRunsAVX2(totals, values []int64, ends []uint32, bias int64) (runs int, biased int64)

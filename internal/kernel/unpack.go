@@ -110,6 +110,28 @@ func unpackAtGeneric[T Integer](dst []T, src []byte, at []uint32, first, count u
 	return len(at), true
 }
 
+// UnpackPairsAt is UnpackAt for each value and the one after it. It stops too at a pair that one load cannot read.
+func UnpackPairsAt[T Integer](firsts, seconds []T, src []byte, at []uint32, first, count uint32, base T, span uint64) (n int, ok bool) {
+	width := PackedWidth(span) % 64
+	if span >= 1<<(widestShifted/2) || len(src) < 8 {
+		return 0, true
+	}
+	firsts, seconds = firsts[:len(at)], seconds[:len(at)]
+	mask, lastLoad := uint64(1)<<width-1, uint(len(src)-8)
+	var excess uint64 // has its top bit set once a value has passed span
+	for ; n < len(at); n++ {
+		position := at[n] - first
+		bit := uint(position) * width
+		if position >= count-1 || bit/8 > lastLoad {
+			break
+		}
+		word := binary.LittleEndian.Uint64(src[bit/8:bit/8+8]) >> (bit % 8)
+		one, other := word&mask, word>>width&mask
+		firsts[n], seconds[n], excess = base+T(one), base+T(other), excess|(span-one)|(span-other)
+	}
+	return n, excess>>63 == 0
+}
+
 // MaxDecimal is the largest magnitude that UnpackDecimals converts.
 const MaxDecimal = 1<<51 - 1
 

@@ -86,7 +86,8 @@ type longSums struct {
 	flattener
 	name          string
 	zeroWhenEmpty bool
-	ends          []uint32
+	totals        []int64
+	spread        []uint32
 }
 
 func (a *longSums) Add(groups aggregate.Groups, states *column.Vector) error {
@@ -104,13 +105,6 @@ func (a *longSums) Add(groups aggregate.Groups, states *column.Vector) error {
 		}
 	case groups.IDs == nil:
 		sums[groups.Only].addAll(values, isSharedOnes(values))
-	case inRuns(groups.IDs):
-		a.ends = column.Resize(a.ends, len(values))
-		from, ones := uint32(0), isSharedOnes(values)
-		for _, to := range kernel.RunEnds(a.ends, groups.IDs[:len(values)]) {
-			sums[groups.IDs[from]].addAll(values[from:to], ones)
-			from = to
-		}
 	default:
 		for i, group := range groups.IDs[:len(values)] {
 			sums[group].add(values[i])
@@ -119,17 +113,29 @@ func (a *longSums) Add(groups aggregate.Groups, states *column.Vector) error {
 	return nil
 }
 
-// inRuns samples whether rows mostly have their neighbours' group, as those sorted by the key do.
-// Adding such rows one by one makes each wait for the one before.
-func inRuns(groups []uint32) bool {
-	const probes, reach = 16, 3
-	step, alike := len(groups)/probes, 0
-	for i := 0; step > reach && i < probes; i++ {
-		if groups[i*step] == groups[i*step+reach] {
-			alike++
-		}
+// AddRuns implements aggregate.RunAdder.
+func (a *longSums) AddRuns(groups aggregate.Groups, ends []uint32, states *column.Vector) error {
+	if states.Nulls != nil || states.Offsets != nil {
+		return a.Add(groups.Spread(ends, &a.spread), states)
 	}
-	return alike >= probes*3/4
+	if err := a.grow(groups.Count, 16); err != nil {
+		return err
+	}
+	values := states.Longs[:states.Len]
+	a.totals = column.Resize(a.totals, len(ends))
+	switch {
+	case isSharedOnes(values):
+		from := uint32(0)
+		for run, to := range ends {
+			a.totals[run], from = int64(to-from), to
+		}
+	case !kernel.SumRunsIfSmall(a.totals, values, ends):
+		return a.Add(groups.Spread(ends, &a.spread), states)
+	}
+	for run, total := range a.totals {
+		a.of[groups.Of(run)].add(total)
+	}
+	return nil
 }
 
 func (a *longSums) Absorb(other aggregate.Accumulator) error {

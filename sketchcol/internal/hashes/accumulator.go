@@ -53,6 +53,9 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 		return err
 	}
 	a.sketchType.Spellings |= states.Type.Sketch.Spellings
+	if a.skims(groups, states) {
+		return a.skim(groups, states)
+	}
 	s := sievePool.Get().(*sieve)
 	defer s.release()
 	return s.sift(a, groups, states)

@@ -37,7 +37,7 @@ func (s *Scheme) defineAggregator(call aggregate.Call) (*aggregate.Aggregator, e
 		NewAccumulator: func(resources aggregate.Resources) aggregate.Accumulator { return newAccumulator(r.state, resources) },
 	}
 	if r.merges() && !r.exact && r.state.Size != Exact {
-		aggregator.Guesser = guesser{size: r.state.Size}
+		aggregator.Guesser, aggregator.Joins = guesser{size: r.state.Size}, !s.Valued
 	}
 	return aggregator, nil
 }

@@ -89,24 +89,3 @@ func (a *accumulator) dropUnfilled() error {
 	a.log.take(&thinned)
 	return a.charge(0)
 }
-
-// retain keeps the entries of the groups for which keep is 1 rather than 0.
-func (c *chunk) retain(keep []uint32, width int) {
-	if !c.mixed {
-		c.n *= int(keep[c.only])
-		return
-	}
-	kept := 0
-	for i, group := range c.groups[:c.n] {
-		// Most are dropped, and then their hashes need not be fetched.
-		if keep[group] == 0 {
-			continue
-		}
-		c.hashes[kept], c.groups[kept] = c.hashes[i], group
-		for j := range width {
-			c.values[kept*width+j] = c.values[i*width+j]
-		}
-		kept++
-	}
-	c.n = kept
-}

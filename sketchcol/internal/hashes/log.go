@@ -2,72 +2,12 @@ package hashes
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/parallel"
 )
-
-const (
-	// chunkEntries makes a chunk just fit in a size class of Go's heap.
-	chunkEntries = 1016
-	// chunkValues keeps a chunk of wide tuples as small as one of narrow ones.
-	chunkValues = 4 * chunkEntries
-)
-
-// chunk is a piece of a log.
-type chunk struct {
-	next   *chunk
-	values []float64
-	n      int
-	// Until a chunk is mixed, all its entries are of the group only, and groups is not filled in.
-	mixed  bool
-	only   uint32
-	hashes [chunkEntries]uint64
-	groups [chunkEntries]uint32
-}
-
-// mix fills in the groups.
-func (c *chunk) mix() {
-	if !c.mixed {
-		c.mixed = true
-		kernel.Fill(c.groups[:c.n], c.only)
-	}
-}
-
-// stretch is how many entries are tested at once for being of one group. Counting such
-// entries one by one would make each wait for the one before.
-const stretch = 8
-
-// isRun reports whether groups starts with a stretch of one group.
-func isRun(groups []uint32) bool {
-	if len(groups) < stretch {
-		return false
-	}
-	g := (*[stretch]uint32)(groups)
-	return g[0] == g[7] && (g[0]^g[1])|(g[0]^g[2])|(g[0]^g[3])|(g[0]^g[4])|(g[0]^g[5])|(g[0]^g[6]) == 0
-}
-
-// count adds the chunk's entries to their groups' counts.
-func (c *chunk) count(counts []uint32) {
-	if !c.mixed {
-		counts[c.only] += uint32(c.n)
-		return
-	}
-	for groups := c.groups[:c.n]; len(groups) > 0; groups = groups[min(stretch, len(groups)):] {
-		if isRun(groups) {
-			counts[groups[0]] += stretch
-			continue
-		}
-		for _, group := range groups[:min(stretch, len(groups))] {
-			counts[group]++
-		}
-	}
-}
-
-var chunkPool = sync.Pool{New: func() any { return new(chunk) }}
 
 // entryLog holds the entries of all groups, in the order of their arrival.
 type entryLog struct {
@@ -101,24 +41,26 @@ func (l *entryLog) chunksWith(n int) int {
 	return l.chunks + (max(n-l.free(), 0)+l.chunkRoom()-1)/l.chunkRoom()
 }
 
-// extend adds from 1 to n entries of the first of these groups, for the caller to fill.
-func (l *entryLog) extend(groups aggregate.Groups, n int) span {
+// tail returns the last chunk, which has room.
+func (l *entryLog) tail() *chunk {
 	if l.free() == 0 {
 		c := chunkPool.Get().(*chunk)
-		c.n, c.values = 0, column.Resize(c.values, l.chunkRoom()*l.width)
-		c.mixed, c.only = false, groups.Only
+		c.n, c.runs, c.mixed, c.values = 0, 0, false, column.Resize(c.values, l.chunkRoom()*l.width)
 		l.link(c)
 	}
-	c := l.last
+	return l.last
+}
+
+// extend adds from 1 to n entries of the first of these groups, for the caller to fill.
+func (l *entryLog) extend(groups aggregate.Groups, n int) span {
+	c := l.tail()
 	from, to := c.n, c.n+min(n, l.free())
-	if groups.IDs != nil {
+	if groups.IDs == nil {
+		c.claim(groups.Only, to-from)
+	} else {
 		c.mix()
-		copy(c.groups[from:to], groups.IDs)
-	} else if c.mixed || c.only != groups.Only {
-		c.mix()
-		kernel.Fill(c.groups[from:to], groups.Only)
+		c.n += copy(c.groups[from:to], groups.IDs)
 	}
-	c.n = to
 	l.entries += to - from
 	return span{c.hashes[from:to], c.values[from*l.width : to*l.width]}
 }
@@ -150,15 +92,24 @@ func (l *entryLog) take(other *entryLog) {
 		if c.n > l.free() {
 			l.link(c)
 		} else {
-			c.mix()
-			room := l.extend(aggregate.Groups{IDs: c.groups[:]}, c.n)
-			copy(room.hashes, c.hashes[:])
-			copy(room.values, c.values)
+			l.addCopy(c)
 			recycle(c)
 		}
 		c = next
 	}
 	*other = entryLog{width: other.width}
+}
+
+// addCopy appends the entries of a chunk that fits in the free room.
+func (l *entryLog) addCopy(c *chunk) {
+	for r := range c.eachRun() {
+		l.addGroup(r.group, c.hashes[r.from:r.to], c.values[r.from*l.width:r.to*l.width])
+	}
+	if c.mixed && c.n > 0 {
+		room := l.extend(aggregate.Groups{IDs: c.groups[:]}, c.n)
+		copy(room.hashes, c.hashes[:])
+		copy(room.values, c.values)
+	}
 }
 
 func (l *entryLog) clear() {
@@ -204,12 +155,15 @@ func (l *entryLog) survivors(size int) int {
 	memory := hashPool.get(4*l.entries/oneIn + 1)
 	defer hashPool.put(memory)
 	sample := (*memory)[:0]
+	var spreadOut [chunkEntries]uint32
 	for c := l.first; c != nil; c = c.next {
+		groups := c.groups[:]
+		if !c.mixed {
+			groups = spreadOut[:]
+			kernel.Spread(groups, c.groups[:c.runs], c.groups[chunkRuns:][:c.runs])
+		}
 		for i, hash := range c.hashes[:c.n] {
-			group := c.only
-			if c.mixed {
-				group = c.groups[i]
-			}
+			group := groups[i]
 			if (uint32(hash)+group*spread)%oneIn != 0 {
 				continue
 			}

@@ -51,10 +51,11 @@ func (p *pile) place(c *chunk, cursors []uint32) {
 	hashes, groups, width := p.hashes, c.groups[:c.n], p.width
 	switch {
 	case !c.mixed:
-		at := int(cursors[c.only])
-		cursors[c.only] += uint32(c.n)
-		copy(hashes[at:], c.hashes[:c.n])
-		copy(p.values[at*width:], c.values[:c.n*width])
+		for r := range c.eachRun() {
+			at := int(cursors[r.group])
+			cursors[r.group] += uint32(copy(hashes[at:], c.hashes[r.from:r.to]))
+			copy(p.values[at*width:], c.values[r.from*width:r.to*width])
+		}
 	case width == 0:
 		kernel.Scatter(hashes, cursors, c.hashes[:c.n], groups)
 	default:

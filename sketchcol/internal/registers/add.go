@@ -19,6 +19,8 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 	}
 	e, n := &states.Entries, states.Len
 	switch flat := e.Adjacent && e.Gates != nil; {
+	case e.Joined:
+		return a.addJoined(groups, e, n)
 	case groups.IDs == nil && flat:
 		return a.addRun(groups.Only, e, 0, n)
 	case groups.IDs == nil:
@@ -27,6 +29,16 @@ func (a *accumulator) Add(groups aggregate.Groups, states *column.Vector) error 
 		return a.addRuns(groups.IDs[:n], e)
 	}
 	return a.scatter(groups.IDs[:n], e, 0)
+}
+
+// addJoined adds rows that are each a dense row, or the coupons of several sparse ones.
+func (a *accumulator) addJoined(groups aggregate.Groups, e *column.Entries, n int) error {
+	for row := range n {
+		if err := a.addRow(groups.Of(row), e.Coupons[e.Starts[row]:e.Ends[row]]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addRun adds adjacent rows to one group. Between dense rows it never looks at where a row ends.

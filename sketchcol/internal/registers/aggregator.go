@@ -52,7 +52,7 @@ func NewAggregator(call aggregate.Call, state column.Type, newLifter func() aggr
 		NewAccumulator: func(resources aggregate.Resources) aggregate.Accumulator { return newAccumulator(state, resources) },
 	}
 	if len(call.Args) == 1 && call.Args[0].Type.Kind == column.Sketch {
-		aggregator.Guesser = guesser{lgK: state.Sketch.Size}
+		aggregator.Guesser, aggregator.Joins = guesser{lgK: state.Sketch.Size}, true
 	} else {
 		aggregator.NewAccumulator = rollupLayout(state, aggregator.NewAccumulator).Accumulator
 	}
