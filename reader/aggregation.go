@@ -3,7 +3,6 @@ package reader
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/groupby"
@@ -206,44 +205,4 @@ func (a *aggregation) absorb(set []aggregate.Accumulator) error {
 		}
 	}
 	return nil
-}
-
-// sequencer merges the ordered metrics of each morsel into the totals in the order of the morsels,
-// whichever worker finishes first.
-type sequencer struct {
-	*aggregation
-	mutex   sync.Mutex
-	next    int
-	waiting [][]aggregate.Accumulator
-	emptied [][]aggregate.Accumulator
-}
-
-// take swaps a worker's ordered accumulators for empty ones.
-func (s *sequencer) take(task int, workers []aggregate.Accumulator) error {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	var set []aggregate.Accumulator
-	if last := len(s.emptied) - 1; last >= 0 {
-		set, s.emptied = s.emptied[last], s.emptied[:last]
-	} else {
-		set = make([]aggregate.Accumulator, len(workers))
-	}
-	for i, m := range s.plan.grouping.metrics {
-		if m.Ordered {
-			set[i], workers[i] = workers[i], set[i]
-		}
-	}
-	for s.waiting[task] = set; s.next < len(s.waiting) && s.waiting[s.next] != nil; s.next++ {
-		if err := s.absorb(s.waiting[s.next]); err != nil {
-			return err
-		}
-		s.emptied, s.waiting[s.next] = append(s.emptied, s.waiting[s.next]), nil
-	}
-	return nil
-}
-
-func (s *sequencer) release() {
-	for _, set := range slices.Concat(s.waiting, s.emptied) {
-		releaseAll(set)
-	}
 }

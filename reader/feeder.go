@@ -4,6 +4,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/kernel"
+	"github.com/ogham/ogham/segment"
 )
 
 // feeder picks out the rows that one metric needs, by its own filter and gates, and lifts them to states.
@@ -20,13 +21,18 @@ type feeder struct {
 	rows     *mask
 	filtered mask
 	gates    []byte
+	// gated is the column that the gates are of.
+	gated     *segment.Column
+	gatedType column.Type
 
 	keptRows, keptGroups []uint32
 	joiner
 }
 
 func newFeeder(m *metric, s *scope) *feeder {
-	return &feeder{metric: m, view: newView(s, m.args), args: make([]*column.Vector, m.argCount), lift: m.NewLifter()}
+	f := &feeder{metric: m, view: newView(s, m.args), args: make([]*column.Vector, m.argCount), lift: m.NewLifter()}
+	f.gatedType, _ = s.find(m.gated)
+	return f
 }
 
 func (f *feeder) setLimits(limits *aggregate.Limits) { f.limits, f.byGroup = limits, f.byGroup[:0] }
@@ -46,6 +52,7 @@ func (f *feeder) enter(n *narrower, p part, rows *mask) error {
 	}
 	stored, err := f.view.scope.storedColumn(p.seg, f.metric.gated)
 	if f.joiner.enter(stored, f.metric.Joins); stored != nil && f.limits != nil {
+		f.gated = stored
 		f.gates, err = stored.Gates(rows.base(), rows.to)
 	}
 	return err
@@ -121,16 +128,4 @@ func (f *feeder) states(p part, batch column.Selection) (*column.Vector, error) 
 	}
 	states, err := f.lift(f.args, batch.Len())
 	return states, withoutRow(err)
-}
-
-// joinedStates returns states for runs of rows, from first up to each end counted from it, and their groups.
-func (f *feeder) joinedStates(first int, ends []uint32, groups aggregate.Groups) (*column.Vector, aggregate.Groups, error) {
-	joined, groups, err := f.join(first, ends, groups)
-	if err != nil {
-		return nil, groups, err
-	}
-	joined.Type, _ = f.view.scope.find(f.metric.gated)
-	f.args[0] = joined
-	states, err := f.lift(f.args, joined.Len)
-	return states, groups, withoutRow(err)
 }

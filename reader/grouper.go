@@ -24,16 +24,17 @@ type grouper struct {
 	feeders      []*feeder
 	accumulators []aggregate.Accumulator
 	chosen       []int
-	// sampling says that every chosen metric limits every group, so that a group whose rows are all skipped may go unseen.
-	sampling bool
+	// unsampled is those of them that need the group of every row in hand.
+	unsampled []int
 
 	part    part
 	batches picker
 	sieved  mask
 	// spread is the batch's groups by row, once a metric has needed them.
-	spread    aggregate.Groups
-	spreadIDs []uint32
-	whole     [1]uint32
+	spread      aggregate.Groups
+	spreadIDs   []uint32
+	whole       [1]uint32
+	shortlister shortlister
 }
 
 func (a *aggregation) newGrouper() *grouper {
@@ -52,11 +53,9 @@ func (a *aggregation) newGrouper() *grouper {
 
 // begin starts a pass for the chosen metrics.
 func (w *grouper) begin(chosen []int) {
-	w.chosen, w.sampling, w.summary = chosen, len(chosen) > 0, Summary{}
+	w.chosen, w.summary = chosen, Summary{}
 	for _, i := range chosen {
-		limits := w.run.limits[i]
-		w.feeders[i].setLimits(limits)
-		w.sampling = w.sampling && limits != nil && limits.Others != aggregate.Open
+		w.feeders[i].setLimits(w.run.limits[i])
 	}
 }
 
@@ -110,15 +109,23 @@ func (w *grouper) addRange(rows *mask, from, to int) error {
 	if keys := len(w.keyVectors); keys == 0 || keys == 1 && w.inBucket {
 		return w.addToOneGroup(from, to)
 	}
-	if w.sampling {
-		return w.addSample(from, to)
+	w.unsampled = w.unsampled[:0]
+	for _, i := range w.chosen {
+		if fed, err := w.addSample(i, from, to); err != nil {
+			return err
+		} else if !fed {
+			w.unsampled = append(w.unsampled, i)
+		}
 	}
-	return w.addBatches(rows, from, to, w.chosen)
+	if len(w.unsampled) == 0 && len(w.chosen) > 0 {
+		return nil
+	}
+	return w.addBatches(rows, from, to, w.unsampled)
 }
 
 func (w *grouper) addBatches(rows *mask, from, to int, metrics []int) error {
 	return w.batches.each(rows, from, to, func(batch column.Selection) error {
-		batch, groups, ends, err := w.assign(batch)
+		batch, groups, ends, err := w.assign(batch, batch)
 		for _, i := range metrics {
 			if err != nil {
 				break
@@ -134,39 +141,6 @@ func (w *grouper) addBatches(rows *mask, from, to int, metrics []int) error {
 		}
 		return err
 	})
-}
-
-// feedRuns gives a metric a batch whose groups come in runs, if it can gain from that.
-func (w *grouper) feedRuns(metric int, batch column.Selection, groups aggregate.Groups, ends []uint32) (fed bool, err error) {
-	f := w.feeders[metric]
-	if f.metric.filter != nil {
-		return false, nil
-	}
-	if adder, ok := w.run.accumulator(w.accumulators, metric).(aggregate.RunAdder); ok {
-		states, err := f.states(w.part, batch)
-		if err != nil {
-			return false, err
-		}
-		return true, adder.AddRuns(groups, ends, states)
-	}
-	if batch.Picked != nil {
-		return false, nil
-	}
-	if pays, err := f.pays(batch.From, batch.To, batch.Len()); !pays || err != nil {
-		return false, err
-	}
-	return true, w.feedJoined(metric, batch.From, ends, groups)
-}
-
-func (w *grouper) feedJoined(metric, first int, ends []uint32, groups aggregate.Groups) error {
-	if err := w.ctx.Err(); err != nil {
-		return err
-	}
-	states, groups, err := w.feeders[metric].joinedStates(first, ends, groups)
-	if err != nil {
-		return err
-	}
-	return w.run.accumulator(w.accumulators, metric).Add(groups, states)
 }
 
 // byRow returns a group for each row of the batch in hand.
@@ -187,73 +161,30 @@ func (w *grouper) addToOneGroup(from, to int) error {
 	}
 	group, err := w.assigner.Assign(w.keyVectors, 1)
 	for _, i := range w.chosen {
-		if err != nil {
-			break
-		}
-		w.feeders[i].sieveMask(&w.sieved, from, to, w.run.limits[i].Of(group.Only))
-		if err = w.joinRuns(i, group); err == nil {
-			err = w.batches.each(&w.sieved, from, to, func(batch column.Selection) error { return w.feed(i, batch, group) })
+		if err == nil {
+			err = w.addToGroup(i, from, to, group)
 		}
 	}
 	return err
 }
 
-// joinRuns feeds a metric the long runs of its rows of which the sieve left many, and takes those
-// out of the sieved mask. It gives up at the first short run, as the rest are likely to be short too.
-func (w *grouper) joinRuns(metric int, group aggregate.Groups) error {
-	f, end := w.feeders[metric], w.sieved.to
-	for from := w.sieved.from; f.stored != nil; {
-		from = f.rows.next(from, end, 0)
-		to := f.rows.next(from, end, ^uint64(0))
-		if to-from < minRun {
-			break
-		}
-		pays, err := f.pays(from, to, w.sieved.countAbout(from, to))
-		if pays && err == nil {
-			w.sieved.remove(from, to)
-			w.whole[0] = uint32(to - from)
-			err = w.feedJoined(metric, from, w.whole[:], group)
-		}
-		if from = to; err != nil {
-			return err
-		}
+func (w *grouper) addToGroup(metric, from, to int, group aggregate.Groups) error {
+	limit := w.run.limits[metric].Of(group.Only)
+	if fed, err := w.addShortlisted(metric, from, to, limit, &group); fed || err != nil {
+		return err
 	}
-	return nil
+	w.feeders[metric].sieveMask(&w.sieved, from, to, limit)
+	if err := w.joinRuns(metric, group); err != nil {
+		return err
+	}
+	return w.batches.each(&w.sieved, from, to, func(batch column.Selection) error { return w.feed(metric, batch, group) })
 }
 
-// densestSample is the number of rows to a pick up to which it is quicker to find the group of every row.
-const densestSample = 6
-
-// addSample serves a pilot or a contest, whose highest limit lets it sieve first and find the groups of few rows.
-func (w *grouper) addSample(from, to int) error {
-	for at, i := range w.chosen {
-		f := w.feeders[i]
-		f.sieveMask(&w.sieved, from, to, w.run.limits[i].Others)
-		if w.sieved.countAbout(from, to) > (to-from)/densestSample {
-			if err := w.addBatches(f.rows, from, to, w.chosen[at:at+1]); err != nil {
-				return err
-			}
-			continue
-		}
-		err := w.batches.each(&w.sieved, from, to, func(batch column.Selection) error {
-			batch, groups, ends, err := w.assign(batch)
-			if err != nil {
-				return err
-			}
-			return w.feed(i, batch, w.byRow(groups, ends))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// assign returns the groups of a batch, and the batch with a row repeated for each of its groups. They
-// are by run, unless ends is nil.
-func (w *grouper) assign(batch column.Selection) (_ column.Selection, groups aggregate.Groups, ends []uint32, err error) {
+// assign returns the groups of some rows, which are by run unless ends is nil. batch has an item for
+// each of the rows, and comes back with that repeated for each of the row's groups.
+func (w *grouper) assign(rows, batch column.Selection) (_ column.Selection, groups aggregate.Groups, ends []uint32, err error) {
 	err, w.spread = w.ctx.Err(), aggregate.Groups{}
-	w.keyView.start(w.part, batch)
+	w.keyView.start(w.part, rows)
 	for i := range w.keyVectors {
 		if i == w.grouping.timeKey && w.inBucket {
 			w.keyVectors[i] = w.bucket
@@ -280,6 +211,20 @@ func (w *grouper) feed(metric int, batch column.Selection, groups aggregate.Grou
 	states, err := w.feeders[metric].states(w.part, batch)
 	if err != nil {
 		return err
+	}
+	return w.run.accumulator(w.accumulators, metric).Add(groups, states)
+}
+
+// feedStored gives a metric rows of its gated column that were read without its view.
+func (w *grouper) feedStored(metric int, groups aggregate.Groups, stored *column.Vector) error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	f := w.feeders[metric]
+	stored.Type, f.args[0] = f.gatedType, stored
+	states, err := f.lift(f.args, stored.Len)
+	if err != nil {
+		return withoutRow(err)
 	}
 	return w.run.accumulator(w.accumulators, metric).Add(groups, states)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/ogham/ogham/segment"
 )
 
-// entriesPerRow is how many entries can be run over in the time that it takes to pick out one row.
-const entriesPerRow = 24
+// bytesPerRow is how much of a column's entries can be run over in the time that it takes to pick out one row.
+const bytesPerRow = 256
 
 // joiner reads the sketches of adjacent rows that share a group as one row. A union then runs over
 // their entries a vector at a time, and never learns where each row ends.
@@ -33,7 +33,7 @@ func (j *joiner) pays(from, to, picked int) (bool, error) {
 		return false, nil
 	}
 	entries, err := j.stored.EntriesIn(from, to)
-	return entries <= entriesPerRow*picked, err
+	return entries*j.stored.Type().Sketch.EntryBytes <= bytesPerRow*picked, err
 }
 
 // join returns a row for each run, and the rows' groups. A row whose gate is 0 splits its run and stands alone.

@@ -186,7 +186,12 @@ func (p *picker) next(m *mask, from, to int) column.Selection {
 	for int(rows[len(rows)-1]) >= to {
 		rows = rows[:len(rows)-1]
 	}
-	return column.Selection{From: from, To: int(rows[len(rows)-1]) + 1, Picked: rows}
+	return picked(rows)
+}
+
+// picked selects one or more rows, which ascend.
+func picked(rows []uint32) column.Selection {
+	return column.Selection{From: int(rows[0]), To: int(rows[len(rows)-1]) + 1, Picked: rows}
 }
 
 // each visits the batches of m's rows from from up to to.

@@ -30,6 +30,7 @@ type Column struct {
 	gates, entries *codec.Section
 	entryBits      int
 	ranked         *codec.Ranked // when the entries are ranks
+	shortlist      *Shortlist
 }
 
 // Name returns the column's name.

@@ -98,15 +98,17 @@ func (c *Cursor) readSketches(rows column.Selection) (err error) {
 		return err
 	}
 	if e.Adjacent = rows.Picked == nil; !e.Adjacent && col.gates != nil {
-		c.gates = column.Resize(c.gates, len(rows.Picked))
-		e.Gates = pickGates(c.gates, col.gates.Unchecked(), rows.Picked)
+		c.gates = pickInto(c.gates, col.gates.Unchecked(), rows.Picked)
+		e.Gates = c.gates
 	}
 	return c.pointAtEntries()
 }
 
-func pickGates(dst, gates []byte, rows []uint32) []byte {
-	for i, row := range rows {
-		dst[i] = gates[row]
+// pickInto returns the items at some positions, in dst's memory.
+func pickInto[T any](dst, items []T, positions []uint32) []T {
+	dst = column.Resize(dst, len(positions))
+	for i, position := range positions {
+		dst[i] = items[position]
 	}
 	return dst
 }

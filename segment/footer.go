@@ -55,6 +55,11 @@ const (
 	roleEntries
 	roleHashDictionary
 	roleRanks
+	roleShortlistRows
+	roleShortlistGates
+	roleShortlistEntries
+	roleShortlistReals
+	roleUnlistedRows
 )
 
 var roles = [...]struct{ name, encoding string }{
@@ -74,6 +79,11 @@ var roles = [...]struct{ name, encoding string }{
 	roleEntries:              {"entries", "plain"},
 	roleHashDictionary:       {"dictionary", "sorted hashes"},
 	roleRanks:                {"entries", "ranks"},
+	roleShortlistRows:        {"shortlist rows", "packed integers"},
+	roleShortlistGates:       {"shortlist gates", "plain"},
+	roleShortlistEntries:     {"shortlist entries", "plain"},
+	roleShortlistReals:       {"shortlist values", "reals"},
+	roleUnlistedRows:         {"unlisted rows", "packed integers"},
 }
 
 // code writes or reads the footer. Having one list of fields keeps the two directions alike.

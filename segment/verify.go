@@ -68,12 +68,16 @@ func (v *verifier) checkPages(c *Column) {
 }
 
 func (v *verifier) checkMeaning(c *Column) {
+	before := len(v.faults)
 	if c.typ.Kind == column.Sketch {
 		v.try(func() error { return c.checkSketches(v.checkSketch) })
 	} else {
 		v.try(c.checkValues)
 	}
 	v.try(c.checkRowFacts)
+	if c.shortlist != nil && len(v.faults) == before {
+		v.try(c.checkShortlist)
+	}
 	if c.dictionary != nil {
 		v.try(c.checkDictionary)
 		v.try(c.checkCodes)

@@ -76,10 +76,10 @@ func takeInts[T kernel.Integer](v *viewer, r role, n int, low, high T) *codec.In
 	return ints
 }
 
-func (v *viewer) takeReals(n int) {
-	var err error
-	v.reals, err = codec.ViewReals(v.take(roleReals, n), n)
+func (v *viewer) takeReals(r role, n int) *codec.Reals {
+	reals, err := codec.ViewReals(v.take(r, n), n)
 	v.keep(err)
+	return reals
 }
 
 func (v *viewer) takePlain(r role, n, size int) *codec.Section {
@@ -130,7 +130,7 @@ func (v *viewer) openTime() {
 func (v *viewer) openNumbers() {
 	switch kind := v.typ.Kind; {
 	case kind.Real():
-		v.takeReals(v.values)
+		v.reals = v.takeReals(roleReals, v.values)
 	case kind == column.Bool:
 		v.integers = takeInts[int64](v, roleIntegers, v.values, 0, 1)
 	default:
@@ -176,7 +176,26 @@ func (v *viewer) openSketches() {
 		v.entries, v.entryBits = v.takePlain(roleEntries, v.values, t.EntryBytes), 8*t.EntryBytes
 	}
 	if t.Width > 0 {
-		v.takeReals(v.values * t.Width)
+		v.reals = v.takeReals(roleReals, v.values*t.Width)
+	}
+	if v.gates != nil && t.EntryBytes > 0 && v.has(roleShortlistRows) {
+		v.openShortlist()
+	}
+}
+
+func (v *viewer) openShortlist() {
+	t, n, lastRow := v.typ.Sketch, min(v.items(roleShortlistRows), v.values), uint32(max(v.segment.Rows()-1, 0))
+	v.shortlist = &Shortlist{
+		column:  v.Column,
+		rows:    takeInts(v, roleShortlistRows, n, 0, lastRow),
+		gates:   v.takePlain(roleShortlistGates, n, 1),
+		entries: v.takePlain(roleShortlistEntries, n, t.EntryBytes),
+	}
+	if t.Width > 0 {
+		v.shortlist.reals = v.takeReals(roleShortlistReals, n*t.Width)
+	}
+	if v.has(roleUnlistedRows) {
+		v.shortlist.unlisted = takeInts(v, roleUnlistedRows, v.items(roleUnlistedRows), 0, lastRow)
 	}
 }
 

@@ -93,9 +93,9 @@ func writeInts[T kernel.Integer](w *writer, r role, values []T, nulls []bool) {
 	w.writeSection(r, len(values), codec.AppendInts(w.scratch[:0], values, nulls))
 }
 
-func (w *writer) writeReals(values column.Reals, n int, nulls []bool) error {
+func (w *writer) writeReals(r role, values column.Reals, n int, nulls []bool) error {
 	encoded, err := codec.AppendReals(w.scratch[:0], values, n, nulls)
-	w.writeSection(roleReals, n, encoded)
+	w.writeSection(r, n, encoded)
 	return err
 }
 
@@ -148,7 +148,7 @@ func (w *writer) writeNumbers(v *column.Vector) error {
 		writeInts(w, roleIntegers, make([]uint32, n), slices.Repeat([]bool{true}, n))
 		return nil
 	case kind.Real():
-		if err := w.writeReals(column.RealSlice(v.Doubles), n, nulls); err != nil {
+		if err := w.writeReals(roleReals, column.RealSlice(v.Doubles), n, nulls); err != nil {
 			return err
 		}
 	case kind == column.Bool && !allBits(v):

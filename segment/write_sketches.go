@@ -22,7 +22,8 @@ func (w *writer) writeSketches(v *column.Vector) error {
 	w.column.values = total
 	writeInts(w, roleOffsets, offsets, nil)
 	if e.Gates != nil {
-		w.sink.add(e.Gates[:v.Len])
+		e.Gates = e.Gates[:v.Len]
+		w.sink.add(e.Gates)
 		w.endSection(roleGates, v.Len)
 	}
 	switch t.EntryBytes {
@@ -33,10 +34,12 @@ func (w *writer) writeSketches(v *column.Vector) error {
 	case 4:
 		w.writeCoupons(&e)
 	}
-	if t.Width == 0 {
-		return nil
+	if t.Width > 0 {
+		if err := w.writeReals(roleReals, &rowReals{entries: &e, width: t.Width}, total*t.Width, nil); err != nil {
+			return err
+		}
 	}
-	return w.writeReals(&rowReals{entries: &e, width: t.Width}, total*t.Width, nil)
+	return w.writeShortlist(&e, t)
 }
 
 // layOut returns the offsets that e's rows have once they lie end to end.

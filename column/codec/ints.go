@@ -151,20 +151,32 @@ func (v *Ints[T]) At(position int) (T, error) {
 
 // Search returns the first position whose value is at least target, or Len. Values must not descend.
 func (v *Ints[T]) Search(target T) (int, error) {
-	low, high := 0, v.n
+	low, high := 0, blockCount(v.n)
 	for low < high {
 		middle := low + (high-low)/2
-		value, err := v.At(middle)
+		b, err := v.block(middle * BlockValues)
 		if err != nil {
 			return 0, err
 		}
-		if value < target {
+		if b.max < int64(target) {
 			low = middle + 1
 		} else {
 			high = middle
 		}
 	}
-	return low, nil
+	if low*BlockValues >= v.n {
+		return v.n, nil
+	}
+	first, count := v.extent(low * BlockValues)
+	b, err := v.block(first)
+	if err != nil || b.min >= int64(target) {
+		return first, err
+	}
+	src, err := v.packed(b, count)
+	if err != nil {
+		return 0, err
+	}
+	return first + kernel.SearchPacked(src, count, b.span(), uint64(int64(target)-b.min)), nil
 }
 
 // Bounds returns the bounds of the blocks that hold a range of positions.

@@ -63,6 +63,28 @@ func (a *Assigner) AssignRuns(keys []*column.Vector, n int) (groups aggregate.Gr
 	return groups, ends, err
 }
 
+// Find is Assign for keys that hold no lists, but adds no group: a row that has none gets intern.Missing.
+func (a *Assigner) Find(keys []*column.Vector, n int) []uint32 {
+	for position, v := range keys {
+		ids := column.Resize(a.valueIDs[position], v.Len)
+		intern.Forget(ids)
+		a.findValues(position, ids, v)
+		a.setRowIDs(position, ids, n)
+	}
+	a.groups = column.Resize(a.groups, n)
+	a.findGroups()
+	return a.groups
+}
+
+// setRowIDs repeats the id of a constant key for each of n rows.
+func (a *Assigner) setRowIDs(position int, ids []uint32, n int) {
+	for len(ids) < n {
+		ids = append(ids, ids[0])
+		a.valueIDs[position] = ids
+	}
+	a.rowIDs[position] = ids
+}
+
 // lookUp finds groups by hashing: each key's values to ids, and then the ids to a group.
 func (a *Assigner) lookUp(keys []*column.Vector, n int) ([]uint32, error) {
 	for position, v := range keys {
@@ -70,11 +92,7 @@ func (a *Assigner) lookUp(keys []*column.Vector, n int) ([]uint32, error) {
 		if err != nil {
 			return nil, err
 		}
-		for len(ids) < n {
-			ids = append(ids, ids[0])
-			a.valueIDs[position] = ids
-		}
-		a.rowIDs[position] = ids
+		a.setRowIDs(position, ids, n)
 	}
 	k := a.keys
 	a.groups = column.Resize(a.groups, n)

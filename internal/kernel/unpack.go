@@ -3,6 +3,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math/bits"
+	"sort"
 )
 
 // Integer is a type that packed values unpack to.
@@ -73,6 +74,13 @@ func wordAt(src []byte, bit uint) uint64 {
 	var last [8]byte
 	copy(last[:], src[at:])
 	return binary.LittleEndian.Uint64(last[:]) >> (bit % 8)
+}
+
+// SearchPacked returns how many of count ascending values, packed as for Unpack, are below target.
+func SearchPacked(src []byte, count int, span, target uint64) int {
+	width := PackedWidth(span)
+	mask := uint64(1)<<width - 1
+	return sort.Search(count, func(i int) bool { return wordAt(src, uint(i)*width)&mask >= target })
 }
 
 // fewestGathered is the number of values from which gathering repays its set-up.

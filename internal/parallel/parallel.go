@@ -19,12 +19,14 @@ func Do(workers, n int, run func(worker, task int) error) error {
 		return nil
 	}
 	p := pool{n: n, run: run, failedTask: n}
-	var running sync.WaitGroup
 	for worker := 1; worker < workers; worker++ {
-		running.Go(func() { p.work(worker) })
+		go p.help(worker)
 	}
+	// The scheduler keeps the newest goroutine from other processors for about 100 µs. Let it be this one.
+	go func() {}()
 	p.work(0)
-	running.Wait()
+	p.stop(func() { p.closed = true })
+	p.helpers.Wait()
 	if p.panicked != nil {
 		panic(p.panicked)
 	}
@@ -40,6 +42,21 @@ type pool struct {
 	failedTask int
 	err        error
 	panicked   any
+	// Once the pool is closed no helper joins, so the caller never waits for one to start.
+	closed  bool
+	helpers sync.WaitGroup
+}
+
+func (p *pool) help(worker int) {
+	p.mutex.Lock()
+	joins := !p.closed
+	if joins {
+		p.helpers.Add(1)
+		defer p.helpers.Done()
+	}
+	if p.mutex.Unlock(); joins {
+		p.work(worker)
+	}
 }
 
 func (p *pool) work(worker int) {

@@ -35,6 +35,7 @@ type accumulator struct {
 
 	reader  chunkReader
 	sorter  sorter
+	wholes  []int32
 	scratch memory.Share
 }
 
@@ -44,6 +45,7 @@ type upperLevels struct {
 	weight   uint64
 	min, max int64       // keys; a group's items count only once they are thinned
 	levels   [][]float64 // those of levels[i] weigh 2^i; the first is unused
+	tally    tally       // not part of weight
 }
 
 func newAccumulator(t column.Type, resources aggregate.Resources) *accumulator {
@@ -75,7 +77,7 @@ func (a *accumulator) extend(count int) (err error) {
 
 // holdScratch charges the working space, and more bytes that it is about to grow by.
 func (a *accumulator) holdScratch(more int) error {
-	return a.scratch.Hold(a.reader.bytes() + a.sorter.bytes() + more)
+	return a.scratch.Hold(a.reader.bytes() + a.sorter.bytes() + 4*cap(a.wholes) + more)
 }
 
 // Add implements aggregate.Accumulator.
@@ -175,6 +177,7 @@ func (a *accumulator) widen(id uint32, k int, low, high int64) error {
 
 func (u *upperLevels) reset(k int) {
 	u.k, u.weight, u.min, u.max = k, 0, math.MaxInt64, math.MinInt64
+	u.tally.total, u.tally.counts = 0, u.tally.counts[:0]
 	for level := range u.levels {
 		u.levels[level] = u.levels[level][:0]
 	}
@@ -256,7 +259,7 @@ func (a *accumulator) Absorb(other aggregate.Accumulator) error {
 		return err
 	}
 	for id := range uint32(len(from.items)) {
-		if u := from.uppers[id]; u != nil && u.weight > 0 {
+		if u := from.uppers[id]; u != nil && u.weight+u.tally.total > 0 {
 			if err := a.absorbUpper(id, u); err != nil {
 				return err
 			}
@@ -279,7 +282,7 @@ func (a *accumulator) absorbUpper(id uint32, u *upperLevels) error {
 			return err
 		}
 	}
-	return nil
+	return a.absorbTally(id, &u.tally)
 }
 
 // Release implements aggregate.Accumulator.

@@ -18,6 +18,9 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 	offsets := make([]uint32, len(ids)+1)
 	var entries, held, largest int
 	for i, id := range ids {
+		if err := a.closeTally(id); err != nil {
+			return nil, err
+		}
 		s, items := a.outline(id)
 		if s.n > maxCount {
 			return nil, errTooMany

@@ -51,6 +51,9 @@ func (a *accumulator) thinIfFull(id uint32, level int) error {
 	}
 	if level == 0 {
 		a.items[id] = items[:0]
+		if done, err := a.tallyItems(id, items); done || err != nil {
+			return err
+		}
 	} else {
 		u := a.uppers[id]
 		u.levels[level], u.weight = items[:0], u.weight-uint64(len(items))<<level
@@ -63,6 +66,13 @@ func (a *accumulator) thinIfFull(id uint32, level int) error {
 // them where they lie, and saves copying them.
 func (a *accumulator) absorbItems(id uint32, level int, items []float64) error {
 	k := a.typ.Sketch.Size
+	if n := len(items) &^ (2*k - 1); level == 0 {
+		if done, err := a.tallyItems(id, items[:n]); err != nil {
+			return err
+		} else if done {
+			items = items[n:]
+		}
+	}
 	n := len(items) &^ (k<<thinningLevels - 1)
 	if how := plan(k, a.upperWeight(id)+uint64(len(a.items[id]))+uint64(n)<<level, level, n); n > 0 && how.rise == thinningLevels {
 		if err := a.thin(id, level, items[:n], how); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/gate"
 )
 
 // check reports a type or a row that the family would never store.
@@ -45,17 +46,17 @@ func (s *Scheme) checkType(t column.Type) error {
 func checkRow(v *column.Vector, row int, set *Set, thetaValues []float64) error {
 	e := &v.Entries
 	hasTheta := int(e.Ends[row]-e.Starts[row]) > len(set.Hashes)
-	gate := rowGate(set.Hashes)
+	own := rowGate(set.Hashes)
 	if hasTheta && len(set.Hashes) == 0 {
-		gate = gateOf(set.theta)
+		own = gate.OfHash(set.theta)
 	}
 	switch {
 	case hasTheta && set.IsExact():
 		return errors.New("its theta is out of range")
 	case len(set.Hashes) > v.Type.Sketch.Size:
 		return fmt.Errorf("it holds %d hashes, but its size is %d", len(set.Hashes), v.Type.Sketch.Size)
-	case e.Gates != nil && e.Gates[row] != gate:
-		return fmt.Errorf("its gate is %d, but should be %d", e.Gates[row], gate)
+	case e.Gates != nil && e.Gates[row] != own:
+		return fmt.Errorf("its gate is %d, but should be %d", e.Gates[row], own)
 	}
 	if width := len(thetaValues); hasTheta && width > 0 {
 		end := int(e.Ends[row]) * width

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/gate"
 )
 
 const (
@@ -100,7 +101,7 @@ func (g guesser) Confirm(scanned aggregate.Accumulator) (*aggregate.Limits, erro
 func (a *accumulator) provenLimit(group uint32) (limit byte, proven bool) {
 	ceiling := a.ceiling(group)
 	if ceiling < a.firstCeiling(group) {
-		return gateOf(ceiling), true
+		return gate.OfHash(ceiling), true
 	}
 	return aggregate.Open, ceiling == MaxTheta
 }

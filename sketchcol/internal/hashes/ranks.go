@@ -1,6 +1,9 @@
 package hashes
 
-import "github.com/ogham/ogham/column"
+import (
+	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/gate"
+)
 
 // rankBounds turns ceilings into bounds on the ranks of one dictionary. It rounds them up to gates,
 // so that however many groups there are, it searches the dictionary a few times at most.
@@ -32,7 +35,7 @@ func (r *rankBounds) use(ranked column.Ranked) error {
 func (r *rankBounds) fill(bounds []uint32, ceilings []uint64, groups []uint32) (highest uint32, err error) {
 	bounds, byGate := bounds[:len(groups)], r.byGate
 	for row, group := range groups {
-		gate := gateOf(ceilings[group] - 1)
+		gate := gate.OfHash(ceilings[group] - 1)
 		if byGate[gate] == 0 {
 			rank, err := r.ranked.Rank(ceilingOf(gate))
 			if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/gate"
 	"github.com/ogham/ogham/internal/memory"
 	"github.com/ogham/ogham/internal/segtest"
 	"github.com/ogham/ogham/segment"
@@ -453,14 +454,14 @@ func TestSumsAreMadeInTheOrderOfArrival(t *testing.T) {
 }
 
 func TestGatesAndCeilingsAgree(t *testing.T) {
-	for limit := range byte(topGate) {
-		if ceiling := ceilingOf(limit); gateOf(ceiling-1) != limit || gateOf(ceiling) != limit+1 || gateOf(ceiling|thetaFlag) != limit+1 {
-			t.Errorf("limit %d has the ceiling %#x, between gates %d and %d", limit, ceiling, gateOf(ceiling-1), gateOf(ceiling))
+	for limit := range byte(gate.TopHash) {
+		if ceiling := ceilingOf(limit); gate.OfHash(ceiling-1) != limit || gate.OfHash(ceiling) != limit+1 || gate.OfHash(ceiling|thetaFlag) != limit+1 {
+			t.Errorf("limit %d has the ceiling %#x, between gates %d and %d", limit, ceiling, gate.OfHash(ceiling-1), gate.OfHash(ceiling))
 		}
 	}
 	// Files hold gates, so their values may never change.
 	for hash, want := range map[uint64]byte{1: 0, 1<<31 + 1<<29 - 1: 0, 1 << 32: 7, 1 << 62: 247, 3 << 61: 251, MaxTheta - 1: 254} {
-		if got := gateOf(hash); got != want {
+		if got := gate.OfHash(hash); got != want {
 			t.Errorf("the gate of %#x is %d, want %d", hash, got, want)
 		}
 	}

@@ -11,9 +11,8 @@ const (
 	// failureOdds is the chance, at most, that some group's guess is too tight. A guess one step
 	// looser would double the scan's work for certain, and a failure only triples it.
 	failureOdds = 0.25
-	// leastUsefulValue is the loosest guess worth making. It passes one coupon in 128. Picking out a
-	// row costs as much as running over 50 coupons, and the pilot has to be paid for too.
-	leastUsefulValue = 8
+	// leastUsefulValue is the loosest guess worth making. It passes one coupon in 16, as a shortlist holds.
+	leastUsefulValue = 5
 	// A pilot sees about leastSample ids of the smallest group worth a guess, and at most about mostSample entries in all.
 	leastSample = 256
 	mostSample  = 1 << 15

@@ -26,6 +26,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/gate"
 	"github.com/ogham/ogham/internal/kernel"
 )
 
@@ -174,12 +175,11 @@ func gateOf(words []uint32) byte {
 	case words[0] < leastCoupon:
 		return denseGate
 	}
-	value, _ := Split(words[0])
-	return gateFor(value)
+	return gate.OfCoupon(words[0])
 }
 
 // gateFor is the gate of a row whose top value is this, and so the limit that passes values from it up.
-func gateFor(value byte) byte { return MaxValue + 1 - value }
+func gateFor(value byte) byte { return gate.OfCoupon(Coupon(value, 0)) }
 
 // leastValueUnder returns the lowest value that is sure to be seen under a limit.
 func leastValueUnder(limit byte) byte { return MaxValue + 1 - min(limit, MaxValue) }
