@@ -65,7 +65,7 @@ func (w *grouper) release() {
 }
 
 func (w *grouper) add(pc piece) error {
-	return w.visit(pc, func(rows *mask) error {
+	return w.visitRuns(pc, func(rows *mask) error {
 		w.part, w.inBucket = pc.part, false
 		for _, i := range w.chosen {
 			if err := w.feeders[i].enter(&w.narrower, pc.part, rows); err != nil {

@@ -9,9 +9,25 @@ import (
 
 // selected is the rows of a piece that pass the filters, once they have been found.
 type selected struct {
-	rows    mask
+	runs    rowRuns
+	rows    mask // unless the runs are few
 	summary Summary
-	found   bool
+	known   bool
+}
+
+// entriesOf returns how many entries the rows have in a sketch column. It counts the rows between too, unless the runs are few.
+func (s *selected) entriesOf(pc piece, name string) (entries int64, err error) {
+	stored := pc.seg.Column(name)
+	if stored == nil || !s.runs.few {
+		return entriesIn(pc, name), nil
+	}
+	for _, run := range s.runs.all() {
+		n, err := stored.EntriesIn(run.from, run.to)
+		if entries += int64(n); err != nil {
+			return 0, err
+		}
+	}
+	return entries, nil
 }
 
 // keeper is the memory in which a scan of several passes keeps its rows, so that it filters them once.

@@ -158,6 +158,26 @@ func (m *mask) last() int {
 	return m.base() + 64*i + bits.Len64(m.words[i]) - 1
 }
 
+// rowRuns is the runs of a mask, if they are few, as a filter on a leading dimension leaves them.
+type rowRuns struct {
+	few  bool
+	n    int
+	runs [8]rowRun
+}
+
+type rowRun struct{ from, to int }
+
+func (r *rowRuns) find(m *mask, from, to int) {
+	from = m.next(from, to, 0)
+	for r.n = 0; from < to && r.n < len(r.runs); r.n++ {
+		end := m.next(from, to, ^uint64(0))
+		r.runs[r.n], from = rowRun{from, end}, m.next(end, to, 0)
+	}
+	r.few = from == to
+}
+
+func (r *rowRuns) all() []rowRun { return r.runs[:r.n] }
+
 // picker cuts a mask into batches.
 type picker struct {
 	rows []uint32

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ogham/ogham/column"
@@ -28,46 +29,62 @@ type selector struct {
 	ctx     context.Context
 	plan    *Plan
 	rows    mask
+	unkept  selected
 	times   *view
 	summary Summary
 }
 
 // visit calls use with the rows of a piece that pass, if there are any, guarded against faults.
 func (s *selector) visit(pc piece, use func(*mask) error) error {
-	work := func() error {
-		rows, err := s.rowsOf(pc)
-		if err != nil || rows.isEmpty() {
+	return pc.guard(func() error {
+		if err := s.selectRows(pc); err != nil || s.rows.isEmpty() {
 			return err
 		}
-		return use(rows)
-	}
-	if pc.seg == nil {
-		return work()
-	}
-	return pc.seg.Guard(work)
+		return use(&s.rows)
+	})
 }
 
-func (s *selector) rowsOf(pc piece) (*mask, error) {
-	if err := s.ctx.Err(); err != nil {
-		return nil, err
-	}
-	if pc.kept == nil {
-		return &s.rows, s.selectRows(pc)
-	}
-	if !pc.kept.found {
+// visitRuns is visit, but gives rows that lie in a few runs a run at a time, so that nothing looks at the rows between.
+func (s *selector) visitRuns(pc piece, use func(*mask) error) error {
+	return pc.guard(func() error {
+		found, err := s.selectedIn(pc)
+		if err != nil {
+			return err
+		} else if !found.runs.few {
+			return use(&found.rows)
+		}
+		for _, run := range found.runs.all() {
+			s.rows.fill(run.from, run.to)
+			if err := use(&s.rows); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// selectedIn filters a piece, unless it keeps its rows from an earlier pass.
+func (s *selector) selectedIn(pc piece) (*selected, error) {
+	found := cmp.Or(pc.kept, &s.unkept)
+	if pc.kept == nil || !found.known {
 		before := s.summary
 		s.summary = Summary{}
 		if err := s.selectRows(pc); err != nil {
 			return nil, err
 		}
-		pc.kept.rows.slice(&s.rows, pc.from, pc.to)
-		pc.kept.summary, pc.kept.found, s.summary = s.summary, true, before
+		if found.runs.find(&s.rows, pc.from, pc.to); !found.runs.few {
+			found.rows.slice(&s.rows, pc.from, pc.to)
+		}
+		found.summary, found.known, s.summary = s.summary, true, before
 	}
-	s.summary.add(pc.kept.summary)
-	return &pc.kept.rows, nil
+	s.summary.add(found.summary)
+	return found, s.ctx.Err()
 }
 
 func (s *selector) selectRows(pc piece) error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
 	s.rows.fill(pc.from, pc.to)
 	if !pc.inIntervals {
 		if err := s.narrow(s.plan.during, pc.part, &s.rows); err != nil {

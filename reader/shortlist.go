@@ -42,21 +42,14 @@ func (w *grouper) addShortlisted(metric, from, to int, limit byte, only *aggrega
 	if s.metric, s.limit, s.keyed = metric, limit, only == nil; only != nil {
 		s.only = *only
 	}
-	// The rows that a filter on a leading dimension leaves lie in a few runs.
-	const fewRuns = 8
-	var runs [fewRuns + 1]struct{ from, to int }
-	n := 0
-	for at := f.rows.next(from, to, 0); at < to && n < len(runs); n++ {
-		runs[n].from, runs[n].to = at, f.rows.next(at, to, ^uint64(0))
-		at = f.rows.next(runs[n].to, to, 0)
-	}
-	if n > fewRuns {
+	var runs rowRuns
+	if runs.find(f.rows, from, to); !runs.few {
 		if f.rows.countAbout(from, to) < (to-from)/sparsestTested {
 			return false, nil
 		}
 		return true, w.addListed(from, to, f.rows)
 	}
-	for _, run := range runs[:n] {
+	for _, run := range runs.all() {
 		if err := w.addListed(run.from, run.to, nil); err != nil {
 			return false, err
 		}

@@ -15,6 +15,14 @@ type part struct {
 	batch *column.Batch
 }
 
+// guard runs work that reads the part, and turns a fault on a mapped file into an error.
+func (p part) guard(work func() error) error {
+	if p.seg == nil {
+		return work()
+	}
+	return p.seg.Guard(work)
+}
+
 // view evaluates one program over selected rows of a part, for one goroutine.
 type view struct {
 	scope     *scope
