@@ -139,8 +139,11 @@ func (w window) markRuns(c container) error {
 		case to > w.rows:
 			return errPastEnd
 		}
-		setRange(w.words, max(from, w.from)-w.from, min(to, w.to)-w.from)
-		next = to
+		if next = to; from >= w.from && to <= w.to && from/64 == (to-1)/64 {
+			w.words[uint(from-w.from)/64] |= ^uint64(0) >> (uint(from-to) % 64) << (uint(from) % 64)
+		} else {
+			setRange(w.words, max(from, w.from)-w.from, min(to, w.to)-w.from)
+		}
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
-	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/expr"
 	"github.com/ogham/ogham/internal/memory"
 	"github.com/ogham/ogham/query"
@@ -28,10 +27,14 @@ func (a *aggregation) finish(yield func(*column.Batch) error) error {
 	if groups, err = a.arrange(groups); err != nil {
 		return err
 	}
-	return a.evaluate(a.plan.grouping.outputs, len(a.plan.fields), groups, func(_ []uint32, vectors []*column.Vector) error {
-		batch, err := cloneBatch(a.plan.fields, vectors)
-		if err != nil {
-			return err
+	return a.evaluate(a.plan.grouping.outputs, len(a.plan.fields), groups, func(_ []uint32, values [][]*column.Vector) error {
+		batch := &column.Batch{}
+		for i, field := range a.plan.fields {
+			owned, err := column.Concat(field.Type, values[i]...)
+			if err != nil {
+				return err
+			}
+			batch.Add(field.Name, owned)
 		}
 		return yield(batch)
 	})
@@ -72,10 +75,13 @@ func (a *aggregation) keep(groups []uint32) ([]uint32, error) {
 	}
 	var passed []uint32
 	kept := groups[:0]
-	err := a.evaluate(condition, 1, groups, func(chunk []uint32, vectors []*column.Vector) error {
-		passed = expr.True(vectors[0], passed[:0])
-		for _, i := range passed {
-			kept = append(kept, chunk[i])
+	err := a.evaluate(condition, 1, groups, func(chunk []uint32, values [][]*column.Vector) error {
+		for _, v := range values[0] {
+			passed = expr.True(v, passed[:0])
+			for _, i := range passed {
+				kept = append(kept, chunk[i])
+			}
+			chunk = chunk[v.Len:]
 		}
 		return nil
 	})
@@ -124,9 +130,9 @@ func (a *aggregation) rank(groups []uint32, share *memory.Share) (ranking, error
 		return r, nil
 	}
 	chunks := make([][]*column.Vector, len(r.steps))
-	err := a.evaluate(order, len(r.steps), groups, func(_ []uint32, vectors []*column.Vector) error {
-		for i, v := range vectors {
-			owned, err := v.Clone()
+	err := a.evaluate(order, len(r.steps), groups, func(_ []uint32, values [][]*column.Vector) error {
+		for i, vectors := range values {
+			owned, err := column.Concat(order.Type(i), vectors...)
 			if err == nil {
 				chunks[i] = append(chunks[i], owned)
 				err = share.Add(2 * owned.Bytes())
@@ -142,58 +148,4 @@ func (a *aggregation) rank(groups []uint32, share *memory.Share) (ranking, error
 		r.vectors[i], err = column.Concat(order.Type(i), chunks[i]...)
 	}
 	return r, err
-}
-
-// evaluate computes a program's first n expressions over the groups, a chunk at a time.
-func (a *aggregation) evaluate(program *expr.Program, n int, groups []uint32, use func(chunk []uint32, vectors []*column.Vector) error) error {
-	evaluator, vectors := program.NewEvaluator(), make([]*column.Vector, n)
-	for chunk := range slices.Chunk(groups, batchRows) {
-		err := a.ctx.Err()
-		evaluator.Start(&groupSource{aggregation: a, groups: chunk})
-		for i := 0; i < n && err == nil; i++ {
-			vectors[i], err = evaluator.Eval(i)
-			err = withoutRow(err)
-		}
-		if err == nil {
-			err = use(chunk, vectors)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// groupSource shows some groups as rows. It emits a metric only if an expression asks for it, so a
-// top ten finishes the other metrics of ten groups.
-type groupSource struct {
-	*aggregation
-	groups     []uint32
-	keyVectors []*column.Vector
-}
-
-// Len implements expr.Source.
-func (s *groupSource) Len() int { return len(s.groups) }
-
-// Column implements expr.Source.
-func (s *groupSource) Column(name string) (*column.Vector, error) {
-	g := s.plan.grouping
-	i := slices.IndexFunc(g.results.fields, func(f column.Field) bool { return f.Name == name })
-	if i < len(g.keyKinds) {
-		if s.keyVectors == nil {
-			s.keyVectors = s.keys.Emit(s.groups)
-		}
-		return s.keyVectors[i], nil
-	}
-	i -= len(g.keyKinds)
-	accumulator := s.accumulator(s.totals, i)
-	emit := accumulator.Emit
-	if viewer, ok := accumulator.(aggregate.Viewer); ok {
-		emit = viewer.View
-	}
-	states, err := emit(s.groups)
-	if err == nil && g.metrics[i].Finish != nil {
-		states = g.metrics[i].Finish(states)
-	}
-	return states, err
 }

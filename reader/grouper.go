@@ -79,6 +79,9 @@ func (w *grouper) add(pc piece) error {
 	})
 }
 
+// minBucket is the fewest rows of a time bucket that are worth taking by themselves.
+const minBucket = 96
+
 // addByBucket takes sorted rows a time bucket at a time, so that no row's time is read.
 func (w *grouper) addByBucket(rows *mask) error {
 	for from := rows.first(rows.from); from < rows.to; {
@@ -92,7 +95,7 @@ func (w *grouper) addByBucket(rows *mask) error {
 			return err
 		}
 		// Where buckets are short, finding each one's end costs more than flooring its rows.
-		if w.inBucket = to-from >= minRun; !w.inBucket {
+		if w.inBucket = to-from >= minBucket || to >= rows.to; !w.inBucket {
 			to = from + batchRows
 		}
 		to, w.bucket.Longs[0] = min(to, rows.to), start

@@ -14,7 +14,8 @@ func (a *aggregation) scan(pieces []piece) error {
 	for len(a.workers) < min(a.plan.options.Workers, len(morsels)) {
 		a.workers = append(a.workers, a.newGrouper())
 	}
-	guessed := a.planPilot(func(_ int, name string) (entries int64) {
+	groups := a.plan.groupsAbout(pieces)
+	guessed := a.planPilot(groups, func(_ int, name string) (entries int64) {
 		for _, pc := range pieces {
 			entries += entriesIn(pc, name)
 		}
@@ -26,7 +27,7 @@ func (a *aggregation) scan(pieces []piece) error {
 		if err != nil {
 			return err
 		}
-		guessed = a.planPilot(func(metric int, _ string) int64 { return passing[metric].Load() })
+		guessed = a.planPilot(groups, func(metric int, _ string) int64 { return passing[metric].Load() })
 	}
 	if err := a.pilot(morsels, guessed); err != nil {
 		return err
@@ -42,13 +43,29 @@ func (a *aggregation) scan(pieces []piece) error {
 	}
 }
 
+// groupsAbout guesses the number of groups from the dictionaries of the first piece.
+func (p *Plan) groupsAbout(pieces []piece) int {
+	const many = 1 << 10
+	groups := 1
+	for _, key := range p.query.Keys {
+		values := many
+		if name, bare := key.Column(); bare && len(pieces) > 0 {
+			if stored := pieces[0].seg.Column(name); stored != nil && stored.Cardinality() > 0 {
+				values = min(stored.Cardinality(), many)
+			}
+		}
+		groups = min(groups*max(values, 2), many)
+	}
+	return groups
+}
+
 // planPilot returns the metrics with so many entries that a guess should pay, and sets their pilots' limits.
-func (a *aggregation) planPilot(entries func(metric int, column string) int64) (guessed []int) {
+func (a *aggregation) planPilot(groups int, entries func(metric int, column string) int64) (guessed []int) {
 	for i, m := range a.plan.grouping.metrics {
 		if a.limits[i] = nil; m.gated == "" {
 			continue
 		}
-		if limit := m.Guesser.Pilot(entries(i, m.gated), len(a.plan.grouping.keyKinds) > 0); limit != aggregate.Open {
+		if limit := m.Guesser.Pilot(entries(i, m.gated), groups); limit != aggregate.Open {
 			a.limits[i], guessed = &aggregate.Limits{Others: limit}, append(guessed, i)
 		}
 	}

@@ -45,7 +45,7 @@ type Lifter func(args []*column.Vector, n int) (*column.Vector, error)
 type Resources struct {
 	// Budget is charged before memory is allocated, working space included.
 	Budget *memory.Budget
-	// Workers is the number of goroutines that Emit may use.
+	// Workers is the number of goroutines that Absorb and Emit may use.
 	Workers int
 	// Limits, unless nil, lets the accumulator drop the entries of a group that rank above its limit.
 	Limits *Limits
@@ -74,9 +74,9 @@ type RunAdder interface {
 	AddRuns(groups Groups, ends []uint32, states *column.Vector) error
 }
 
-// Viewer is an Accumulator that can show its states without copying them.
+// Viewer is an Accumulator that can show its states more cheaply than it emits them.
 type Viewer interface {
-	// View is Emit without gates, in memory that lives only until the accumulator is released.
+	// View is Emit without gates, in memory that lives only until the next View, or the Release.
 	View(groups []uint32) (*column.Vector, error)
 }
 

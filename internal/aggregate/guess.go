@@ -29,8 +29,8 @@ func (l *Limits) Of(group uint32) byte {
 // have mattered. If it cannot, the scan runs again. Streams that cannot be replayed never guess.
 type Guesser interface {
 	// Pilot returns the pilot's limit for a scan of about this many entries, or Open when guessing
-	// would not pay. grouped is false when there is one group.
-	Pilot(entries int64, grouped bool) byte
+	// would not pay. groups is a rough count: 1 only when the query has no keys.
+	Pilot(entries int64, groups int) byte
 	// Guess returns limits from the pilot's accumulator. Their Others is Open.
 	Guess(pilot Accumulator) (*Limits, error)
 	// Confirm returns nil when every state in the accumulator equals that of the full merge, and

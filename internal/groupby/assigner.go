@@ -101,7 +101,7 @@ func (a *Assigner) lookUp(keys []*column.Vector, n int) ([]uint32, error) {
 	} else if a.findGroups() {
 		return a.groups, nil
 	}
-	k.lock.Lock()
+	k.lockToAdd()
 	defer k.lock.Unlock()
 	if k.everyRow {
 		for row := range a.groups {
@@ -115,7 +115,7 @@ func (a *Assigner) lookUp(keys []*column.Vector, n int) ([]uint32, error) {
 }
 
 func (a *Assigner) findGroups() bool {
-	a.keys.lock.RLock()
+	a.keys.lockToRead()
 	defer a.keys.lock.RUnlock()
 	a.count = a.keys.groups.Len()
 	return a.keys.groups.Find(a.groups, a.rowIDs)
@@ -138,19 +138,19 @@ func (a *Assigner) identify(position int, v *column.Vector) ([]uint32, error) {
 	if v.Offsets == nil {
 		return ids, nil
 	}
-	a.keys.lock.Lock()
+	a.keys.lockToAdd()
 	defer a.keys.lock.Unlock()
 	return a.keys.columns[position].addLists(v, ids)
 }
 
 func (a *Assigner) findValues(position int, ids []uint32, v *column.Vector) bool {
-	a.keys.lock.RLock()
+	a.keys.lockToRead()
 	defer a.keys.lock.RUnlock()
 	return a.keys.columns[position].values.Find(ids, v)
 }
 
 func (a *Assigner) addValues(position int, ids []uint32, v *column.Vector) error {
-	a.keys.lock.Lock()
+	a.keys.lockToAdd()
 	defer a.keys.lock.Unlock()
 	return a.keys.columns[position].values.Add(ids, v)
 }

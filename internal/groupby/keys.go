@@ -5,6 +5,7 @@
 package groupby
 
 import (
+	"runtime"
 	"sync"
 
 	"github.com/ogham/ogham/column"
@@ -38,6 +39,29 @@ func newKeys(kinds []column.Kind, budget *memory.Budget) *Keys {
 		k.columns = append(k.columns, keyColumn{values: intern.NewValues(kind), lists: intern.NewValues(column.String)})
 	}
 	return k
+}
+
+func (k *Keys) lockToAdd() {
+	if !soon(k.lock.TryLock) {
+		k.lock.Lock()
+	}
+}
+
+func (k *Keys) lockToRead() {
+	if !soon(k.lock.TryRLock) {
+		k.lock.RLock()
+	}
+}
+
+// soon retries for about as long as a batch holds the lock, since sleeping and waking would take longer.
+func soon(try func() bool) bool {
+	for range 1000 {
+		if try() {
+			return true
+		}
+		runtime.Gosched()
+	}
+	return false
 }
 
 // Len returns the number of groups.

@@ -28,7 +28,7 @@ func (h *rowHasher) hash(fields []*column.Vector, n int) *ids.Hashed[uint32] {
 	coupons := column.Resize(h.out.Entries, n)
 	h.out.Entries, h.out.Offsets = coupons, h.out.Offsets[:n+1]
 	if h.memo.enter(fields) {
-		h.memo.recall(coupons, fields, func(row int) uint32 { return h.hashRow(fields, row) })
+		h.memo.recall(coupons, fields, h.rule)
 		return &h.out
 	}
 	for row := range coupons {

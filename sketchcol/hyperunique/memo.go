@@ -1,10 +1,14 @@
 package hyperunique
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/kernel"
+	"github.com/ogham/ogham/sketchcol/internal/ids"
+	"github.com/twmb/murmur3"
 )
 
 const (
@@ -13,15 +17,18 @@ const (
 	// leastFanOut is the number of combinations to a value from which it pays to carry a memo from
 	// one segment's dictionaries to the next's: looking up a value costs as much as a few hashes.
 	leastFanOut = 8
+	// unknown is no coupon, as its address is past the last bucket.
+	unknown = math.MaxUint32
 )
 
 // memo remembers the coupon for each combination of some string fields' codes. It reads a row's
 // codes as the digits of one number, in which null is the digit after a dictionary's last.
 type memo struct {
 	places  []place
-	coupons []uint32 // zero until it is needed
+	coupons []uint32 // unknown until it is needed
 	// Working space.
 	numbers, digits []uint32
+	text            []byte
 }
 
 // place is one field's part in the numbering.
@@ -62,7 +69,7 @@ func (m *memo) enter(fields []*column.Vector) bool {
 
 func (m *memo) restart(fields []*column.Vector, combinations int) {
 	m.places, m.coupons = m.places[:0], column.Resize(m.coupons, combinations)
-	clear(m.coupons)
+	kernel.Fill(m.coupons, unknown)
 	for _, v := range fields {
 		m.places = append(m.places, place{dict: v.Dict, base: v.Dict.Len() + 1})
 	}
@@ -118,43 +125,50 @@ func copyCoupons(dst, src []uint32, places []place, oldDigits [][]int) {
 	}
 }
 
-// recall sets each row's coupon, and asks hash for those of new combinations.
-func (m *memo) recall(coupons []uint32, fields []*column.Vector, hash func(row int) uint32) {
-	n, last := len(coupons), len(fields)-1
-	m.numbers, m.digits = column.Resize(m.numbers, n), column.Resize(m.digits, n)
-	leading, base := digitsIn(fields[0], m.numbers), uint32(m.places[last].base)
-	if last == 0 {
-		base = 0 // so that the one digit counts once
+// recall sets each row's coupon, and hashes the combinations that are new.
+func (m *memo) recall(coupons []uint32, fields []*column.Vector, rule ids.Rule) {
+	m.numbers, m.digits = column.Resize(m.numbers, len(coupons)), column.Resize(m.digits, len(coupons))
+	numbers := digitsIn(fields[0], m.numbers)
+	for i, v := range fields[1:] {
+		kernel.AppendDigits(m.numbers, numbers, digitsIn(v, m.digits), uint32(m.places[i+1].base))
+		numbers = m.numbers
 	}
-	for i := 1; i < last; i++ {
-		for row, digit := range digitsIn(fields[i], m.digits) {
-			m.numbers[row] = leading[row]*uint32(m.places[i].base) + digit
-		}
-		leading = m.numbers
+	// Hardly any coupon has its top bit set.
+	if kernel.Gather(coupons, m.coupons, numbers)>>31 == 0 {
+		return
 	}
-	digits := digitsIn(fields[last], m.digits)
-	for row := 0; ; row++ {
-		if row += lookUp(coupons[row:], m.coupons, leading[row:], digits[row:], base); row == n {
-			return
+	for row := nextUnknown(coupons, 0); row < len(coupons); row = nextUnknown(coupons, row+1) {
+		known := &m.coupons[numbers[row]]
+		if *known == unknown {
+			*known = m.hash(fields, row, rule)
 		}
-		coupons[row] = hash(row)
-		m.coupons[leading[row]*base+digits[row]] = coupons[row]
+		coupons[row] = *known
 	}
 }
 
-// lookUp stops at the first combination that is not known, and returns its row. With no call inside it, the loop stays in registers.
-//
-//go:noinline
-func lookUp(coupons, known, leading, digits []uint32, base uint32) int {
-	leading, digits = leading[:len(coupons)], digits[:len(coupons)]
-	for row := range coupons {
-		coupon := known[leading[row]*base+digits[row]]
-		if coupon == 0 {
-			return row
-		}
-		coupons[row] = coupon
+func nextUnknown(coupons []uint32, row int) int {
+	for row+4 <= len(coupons) && (coupons[row]|coupons[row+1]|coupons[row+2]|coupons[row+3])>>31 == 0 {
+		row += 4
 	}
-	return len(coupons)
+	for row < len(coupons) && coupons[row] != unknown {
+		row++
+	}
+	return row
+}
+
+// hash is rowHasher.hashRow for fields of single strings.
+func (m *memo) hash(fields []*column.Vector, row int, rule ids.Rule) uint32 {
+	text := m.text[:0]
+	for _, v := range fields {
+		if v.Nulls == nil || !v.Nulls[row] {
+			text = rule.AppendString(text, v.Dict.At(int(v.Codes[row])))
+		}
+		text = append(text, 0)
+	}
+	if cap(text) > cap(m.text) {
+		m.text = text
+	}
+	return couponOf(murmur3.Sum128(text[:len(text)-1]))
 }
 
 // digitsIn returns a field's digits for as many rows as spare has: its codes if it has no nulls, or else in spare.

@@ -287,7 +287,7 @@ func (a *accumulator) absorbUpper(id uint32, u *upperLevels) error {
 
 // Release implements aggregate.Accumulator.
 func (a *accumulator) Release() {
-	a.pool.share.Release()
+	a.pool.release()
 	a.scratch.Release()
 	*a = *newAccumulator(a.typ, aggregate.Resources{Budget: a.scratch.Budget, Workers: a.workers})
 }

@@ -7,10 +7,11 @@ import (
 )
 
 const (
-	minSlabItems = 1 << 6
-	maxSlabItems = 1 << 14
-	sliceBytes   = 24
-	lineItems    = 8
+	minSlabItems  = 1 << 6
+	maxSlabItems  = 1 << 14
+	sliceBytes    = 24
+	lineItems     = 8
+	leastRecycled = 1 << 11
 )
 
 // pool hands out buffers whose capacities are powers of two. It cuts them from slabs, so that many
@@ -20,7 +21,11 @@ type pool struct {
 	slab      []float64
 	slabItems int
 	free      [][][]float64 // by the logarithm of their capacity
+	borrowed  []*[]float64
 }
+
+// recycled passes blocks of leastRecycled items or more from one query to the next.
+var recycled memory.Pool[float64]
 
 // grow returns items in a buffer with room for n in all.
 func (p *pool) grow(items []float64, n int) ([]float64, error) {
@@ -66,7 +71,19 @@ func (p *pool) allocate(n int) ([]float64, error) {
 	if err := p.share.Add(8 * n); err != nil {
 		return nil, err
 	}
-	return make([]float64, 0, n), nil
+	if n < leastRecycled {
+		return make([]float64, 0, n), nil
+	}
+	block := recycled.Get(n)
+	p.borrowed = append(p.borrowed, block)
+	return (*block)[:0:n], nil
+}
+
+func (p *pool) release() {
+	for _, block := range p.borrowed {
+		recycled.Put(block)
+	}
+	p.share.Release()
 }
 
 func (p *pool) put(buffer []float64) error {

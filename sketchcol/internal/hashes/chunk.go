@@ -18,7 +18,6 @@ const (
 
 // chunk is a piece of a log.
 type chunk struct {
-	next   *chunk
 	values []float64
 	n      int
 	// Until a chunk is mixed, its entries are in so many runs of one group each. groups then holds

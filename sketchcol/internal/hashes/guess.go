@@ -23,12 +23,12 @@ type guesser struct {
 	size int
 }
 
-func (g guesser) Pilot(entries int64, grouped bool) byte {
+func (g guesser) Pilot(entries int64, groups int) byte {
 	if entries < 4*int64(g.size) {
 		return aggregate.Open
 	}
 	fraction := pilotEntries / float64(entries)
-	if grouped {
+	if groups > 1 {
 		fraction = pilotPerGroup / float64(g.size)
 	}
 	if fraction > widestPilot {

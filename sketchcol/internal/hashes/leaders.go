@@ -69,8 +69,8 @@ func (a *accumulator) dropUnfilled() error {
 		return err
 	}
 	groups, parts := len(a.ceilings), a.log.partsFor(a.resources.Workers, len(a.ceilings))
-	memory := countPool.get(groups * parts)
-	defer countPool.put(memory)
+	memory := countPool.Get(groups * parts)
+	defer countPool.Put(memory)
 	clear(*memory)
 	a.log.eachChunk(parts, func(part int, c *chunk) { c.count((*memory)[part*groups:]) })
 	keep := (*memory)[:groups]
@@ -83,9 +83,6 @@ func (a *accumulator) dropUnfilled() error {
 			keep[group] = 1
 		}
 	}
-	a.log.eachChunk(parts, func(_ int, c *chunk) { c.retain(keep, a.log.width) })
-	thinned := a.log
-	a.log = entryLog{width: thinned.width}
-	a.log.take(&thinned)
-	return a.charge(0)
+	a.log.retain(parts, keep)
+	return nil
 }

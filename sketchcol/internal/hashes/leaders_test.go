@@ -64,7 +64,7 @@ func TestACutFindsFewLeadersAmongManyGroups(t *testing.T) {
 		must(0, a.Add(all, vectorOf(sketchType(Exact, 0), sets)))
 		return a
 	}
-	pilot := scan(&aggregate.Limits{Others: g.Pilot(350_000, true)})
+	pilot := scan(&aggregate.Limits{Others: g.Pilot(350_000, 2)})
 	leaders := must(g.Leaders(scan(g.Cut(pilot, must(g.Guess(pilot)), n)), n))
 	if len(leaders) < n || len(leaders) > 2*n || !slices.Equal(leaders[:n], []uint32{0, 1, 2}) {
 		t.Errorf("the leaders are %v", leaders)

@@ -11,9 +11,8 @@ import (
 
 // entryLog holds the entries of all groups, in the order of their arrival.
 type entryLog struct {
-	width           int
-	first, last     *chunk
-	chunks, entries int
+	width, entries int
+	chunks         []*chunk
 }
 
 // span is the room for some entries in a chunk.
@@ -30,15 +29,15 @@ func (l *entryLog) chunkRoom() int {
 }
 
 func (l *entryLog) free() int {
-	if l.last == nil {
+	if len(l.chunks) == 0 {
 		return 0
 	}
-	return l.chunkRoom() - l.last.n
+	return l.chunkRoom() - l.chunks[len(l.chunks)-1].n
 }
 
 // chunksWith returns the number of chunks that the log would have with n more entries.
 func (l *entryLog) chunksWith(n int) int {
-	return l.chunks + (max(n-l.free(), 0)+l.chunkRoom()-1)/l.chunkRoom()
+	return len(l.chunks) + (max(n-l.free(), 0)+l.chunkRoom()-1)/l.chunkRoom()
 }
 
 // tail returns the last chunk, which has room.
@@ -46,9 +45,9 @@ func (l *entryLog) tail() *chunk {
 	if l.free() == 0 {
 		c := chunkPool.Get().(*chunk)
 		c.n, c.runs, c.mixed, c.values = 0, 0, false, column.Resize(c.values, l.chunkRoom()*l.width)
-		l.link(c)
+		l.chunks = append(l.chunks, c)
 	}
-	return l.last
+	return l.chunks[len(l.chunks)-1]
 }
 
 // extend adds from 1 to n entries of the first of these groups, for the caller to fill.
@@ -65,17 +64,6 @@ func (l *entryLog) extend(groups aggregate.Groups, n int) span {
 	return span{c.hashes[from:to], c.values[from*l.width : to*l.width]}
 }
 
-func (l *entryLog) link(c *chunk) {
-	if l.last == nil {
-		l.first = c
-	} else {
-		l.last.next = c
-	}
-	l.last, c.next = c, nil
-	l.chunks++
-	l.entries += c.n
-}
-
 // addGroup appends entries of one group.
 func (l *entryLog) addGroup(group uint32, hashes []uint64, values []float64) {
 	for len(hashes) > 0 {
@@ -84,20 +72,16 @@ func (l *entryLog) addGroup(group uint32, hashes []uint64, values []float64) {
 	}
 }
 
-// take moves other's chunks to the end. One that fits in the free room is copied there instead, or
-// many small logs would make a long chain of empty chunks.
+// take moves other's chunks to the end. A lone one that fits in the free room is copied there instead,
+// or many small logs would make a long list of empty chunks.
 func (l *entryLog) take(other *entryLog) {
-	for c := other.first; c != nil; {
-		next := c.next
-		if c.n > l.free() {
-			l.link(c)
-		} else {
-			l.addCopy(c)
-			recycle(c)
-		}
-		c = next
+	if len(other.chunks) == 1 && other.entries <= l.free() {
+		l.addCopy(other.chunks[0])
+		other.clear()
+		return
 	}
-	*other = entryLog{width: other.width}
+	l.chunks, l.entries = append(l.chunks, other.chunks...), l.entries+other.entries
+	other.forget()
 }
 
 // addCopy appends the entries of a chunk that fits in the free room.
@@ -113,17 +97,24 @@ func (l *entryLog) addCopy(c *chunk) {
 }
 
 func (l *entryLog) clear() {
-	for c := l.first; c != nil; {
-		next := c.next
-		recycle(c)
-		c = next
+	for _, c := range l.chunks {
+		chunkPool.Put(c)
 	}
-	*l = entryLog{width: l.width}
+	l.forget()
 }
 
-func recycle(c *chunk) {
-	c.next = nil
-	chunkPool.Put(c)
+func (l *entryLog) forget() {
+	clear(l.chunks)
+	l.chunks, l.entries = l.chunks[:0], 0
+}
+
+// retain keeps the entries of the groups for which keep is 1 rather than 0.
+func (l *entryLog) retain(parts int, keep []uint32) {
+	l.eachChunk(parts, func(_ int, c *chunk) { c.retain(keep, l.width) })
+	l.entries = 0
+	for _, c := range l.chunks {
+		l.entries += c.n
+	}
 }
 
 // partsFor returns how many workers the log is worth, when each needs a counter for every group.
@@ -134,11 +125,8 @@ func (l *entryLog) partsFor(workers, groups int) int {
 // eachChunk cuts the log into equal parts, and visits each part's chunks in order, on a goroutine of its own.
 func (l *entryLog) eachChunk(parts int, visit func(part int, c *chunk)) {
 	_ = parallel.Do(parts, parts, func(_, part int) error { // no task fails
-		from, to := l.chunks*part/parts, l.chunks*(part+1)/parts
-		for c, i := l.first, 0; i < to; c, i = c.next, i+1 {
-			if i >= from {
-				visit(part, c)
-			}
+		for _, c := range l.chunks[len(l.chunks)*part/parts : len(l.chunks)*(part+1)/parts] {
+			visit(part, c)
 		}
 		return nil
 	})
@@ -152,11 +140,11 @@ func (l *entryLog) survivors(size int) int {
 	if l.width > 0 {
 		spread = 0 // the groups' numbers vary from run to run, and sums may not
 	}
-	memory := hashPool.get(4*l.entries/oneIn + 1)
-	defer hashPool.put(memory)
+	memory := hashPool.Get(4*l.entries/oneIn + 1)
+	defer hashPool.Put(memory)
 	sample := (*memory)[:0]
 	var spreadOut [chunkEntries]uint32
-	for c := l.first; c != nil; c = c.next {
+	for _, c := range l.chunks {
 		groups := c.groups[:]
 		if !c.mixed {
 			groups = spreadOut[:]

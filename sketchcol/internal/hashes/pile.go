@@ -1,6 +1,15 @@
 package hashes
 
-import "github.com/ogham/ogham/internal/kernel"
+import (
+	"github.com/ogham/ogham/internal/kernel"
+	"github.com/ogham/ogham/internal/memory"
+)
+
+var (
+	hashPool  memory.Pool[uint64]
+	valuePool memory.Pool[float64]
+	countPool memory.Pool[uint32]
+)
 
 // pile holds entries by group. Group g has the room from starts[g] to starts[g+1], and once it is
 // sorted its set is the first counts[g] entries there, followed by any theta.
@@ -16,7 +25,7 @@ type pile struct {
 }
 
 func newPile(groups, entries, width int) pile {
-	p := pile{width: width, hashMemory: hashPool.get(entries), valueMemory: valuePool.get(entries * width), groupMemory: countPool.get(2*groups + 1)}
+	p := pile{width: width, hashMemory: hashPool.Get(entries), valueMemory: valuePool.Get(entries * width), groupMemory: countPool.Get(2*groups + 1)}
 	p.hashes, p.values = *p.hashMemory, *p.valueMemory
 	p.starts, p.counts = (*p.groupMemory)[:groups+1], (*p.groupMemory)[groups+1:]
 	return p
@@ -28,9 +37,9 @@ func (p *pile) bytes() int { return 8 * (len(p.hashes) + len(p.values)) }
 
 func (p *pile) release() {
 	if p.exists() {
-		hashPool.put(p.hashMemory)
-		valuePool.put(p.valueMemory)
-		countPool.put(p.groupMemory)
+		hashPool.Put(p.hashMemory)
+		valuePool.Put(p.valueMemory)
+		countPool.Put(p.groupMemory)
 	}
 	*p = pile{}
 }

@@ -76,8 +76,8 @@ func (a *accumulator) scatter(workers int) error {
 	if err := share.Hold(4 * stride * (parts - 1)); err != nil {
 		return err
 	}
-	others := countPool.get(stride * (parts - 1))
-	defer countPool.put(others)
+	others := countPool.Get(stride * (parts - 1))
+	defer countPool.Put(others)
 	cursorsOf := func(part int) []uint32 {
 		if part == 0 {
 			return a.pile.counts

@@ -503,7 +503,7 @@ func TestGuessesAreRarelyTooTightAndNotFarTooLoose(t *testing.T) {
 		must(0, a.Add(all, vectorOf(sketchType(Exact, 0), sets)))
 		return a
 	}
-	a := scan(must(g.Guess(scan(&aggregate.Limits{Others: g.Pilot(groups*ids, true)}))))
+	a := scan(must(g.Guess(scan(&aggregate.Limits{Others: g.Pilot(groups*ids, 2)}))))
 	if logged := a.log.entries; must(g.Confirm(a)) != nil || logged > groups*size*3/2 {
 		t.Errorf("the guess was too tight, or let in %d entries where %d are needed", logged, groups*size)
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
@@ -51,6 +52,9 @@ func HashingOf(call aggregate.Call, fromSketches bool) (column.Hashing, error) {
 func (r Rule) AppendString(dst []byte, id string) []byte {
 	if r.Hashing != column.HashTypedUTF16 {
 		return append(dst, id...)
+	}
+	for ; id != "" && id[0] < utf8.RuneSelf; id = id[1:] {
+		dst = append(dst, id[0], 0)
 	}
 	for _, c := range id {
 		if c > 0xFFFF {

@@ -13,8 +13,9 @@ const (
 	// A dense group queues this many before it touches its registers, so that the cache misses of
 	// fetching them are shared.
 	denseBlock = 512
-	// A run this long goes straight to its group's registers.
-	directRun = 128
+	// A run this long goes straight to its group's registers, and a shorter one is queued so many at a time.
+	directRun = 384
+	queuedRun = 128
 )
 
 // accumulator queues each group's coupons in a block of its own, whatever the group's form, so the
@@ -32,6 +33,7 @@ type accumulator struct {
 	// finished has a bit for each group that Emit has readied.
 	finished []uint64
 	runEnds  []uint32
+	viewed   []uint32 // the block that the last View lies in
 	share    memory.Share
 	slab     slab
 	sieve    sieve
@@ -94,7 +96,7 @@ func (a *accumulator) addCoupons(id uint32, coupons []uint32) error {
 			a.denseOf(id).raise(coupons, a.scratch)
 			return nil
 		}
-		n := min(len(coupons), directRun)
+		n := min(len(coupons), queuedRun)
 		if cap(a.queues[id])-len(a.queues[id]) < n {
 			if err := a.makeRoom(id, n); err != nil {
 				return err
@@ -109,7 +111,7 @@ func (a *accumulator) addCoupons(id uint32, coupons []uint32) error {
 func (a *accumulator) makeRoom(id uint32, n int) error {
 	size := cap(a.queues[id])
 	if a.denseAt[id] != 0 || size >= sievedBlock {
-		if err := a.settle(id); err != nil {
+		if err := a.thin(id); err != nil {
 			return err
 		}
 	}
@@ -134,6 +136,22 @@ func (a *accumulator) makeRoom(id uint32, n int) error {
 	old := a.queues[id]
 	a.queues[id] = append(block[:0], old...)
 	return a.slab.recycle(old)
+}
+
+// thin is settle, but spares a sparse group the search for repeats when a rough count shows that it has few.
+func (a *accumulator) thin(id uint32) error {
+	if a.denseAt[id] == 0 {
+		least, err := a.sieve.leastDistinct(a.queues[id])
+		if err == nil && least > SparseLimit(a.lgK()) {
+			err = a.makeDense(id, 1<<a.lgK())
+		} else if 4*least >= 3*len(a.queues[id]) {
+			return err
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return a.settle(id)
 }
 
 // settle leaves a group either dense with an empty queue, or sparse with distinct coupons.
@@ -179,34 +197,9 @@ func (a *accumulator) makeDense(id uint32, registers int) error {
 	return nil
 }
 
-// Absorb implements aggregate.Accumulator.
-func (a *accumulator) Absorb(other aggregate.Accumulator) error {
-	from := other.(*accumulator)
-	defer from.Release()
-	if len(a.queues) == 0 && a.resources.Budget == from.resources.Budget {
-		*a, *from = *from, *a
-		a.resources, from.resources = from.resources, a.resources
-		return nil
-	}
-	if err := a.growTo(len(from.queues)); err != nil {
-		return err
-	}
-	for id := range uint32(len(from.queues)) {
-		if d := from.denseOf(id); d != nil {
-			if err := a.addRegisters(id, d.registers, d.hip); err != nil {
-				return err
-			}
-		}
-		if err := a.addCoupons(id, from.queues[id]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Release implements aggregate.Accumulator.
 func (a *accumulator) Release() {
-	a.queues, a.denseAt, a.denses, a.scratch, a.finished, a.runEnds = nil, nil, nil, nil, nil, nil
+	a.queues, a.denseAt, a.denses, a.scratch, a.finished, a.runEnds, a.viewed = nil, nil, nil, nil, nil, nil, nil
 	a.share.Release()
 	a.slab.release()
 	a.sieve.release()

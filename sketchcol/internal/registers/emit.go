@@ -13,6 +13,9 @@ import (
 // emitTask is the number of groups that a worker takes at a time.
 const emitTask = 128
 
+// mostViewed bounds the registers of a View that takes a block of the slab.
+const mostViewed = 1 << 22
+
 var errTooLarge = errors.New("these sketches take more than 16 GiB together: ask for fewer groups or smaller sketches")
 
 // emitter is one worker's part in Emit.
@@ -23,12 +26,39 @@ type emitter struct {
 	fetched uint32 // keeps the compiler from dropping fetch's loads
 }
 
-// Emit implements aggregate.Accumulator. It finishes each group, and then writes each in its place.
+// Emit implements aggregate.Accumulator.
 func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
-	workers := max(1, min(a.resources.Workers, len(ids)/emitTask))
 	output := memory.Share{Budget: a.resources.Budget}
 	defer output.Release()
-	if err := output.Add(9*len(ids) + 4*sieveWords*workers); err != nil {
+	return a.emit(ids, func(n int) ([]uint32, error) {
+		if err := output.Add(4 * n); err != nil {
+			return nil, err
+		}
+		return make([]uint32, n), nil
+	})
+}
+
+// View implements aggregate.Viewer. It copies as Emit does, but into memory that queries pass on.
+func (a *accumulator) View(ids []uint32) (*column.Vector, error) {
+	if len(ids) > mostViewed>>a.lgK() {
+		return a.Emit(ids)
+	}
+	return a.emit(ids, func(n int) (_ []uint32, err error) {
+		if n > len(a.viewed) {
+			if a.viewed, err = a.slab.take(n); err != nil {
+				return nil, err
+			}
+		}
+		return a.viewed[:n], nil
+	})
+}
+
+// emit finishes each group, and then writes each in its place.
+func (a *accumulator) emit(ids []uint32, allocate func(words int) ([]uint32, error)) (*column.Vector, error) {
+	workers := max(1, min(a.resources.Workers, len(ids)/emitTask))
+	working := memory.Share{Budget: a.resources.Budget}
+	defer working.Release()
+	if err := working.Add(9*len(ids) + 4*sieveWords*workers); err != nil {
 		return nil, err
 	}
 	emitters := make([]emitter, workers)
@@ -40,13 +70,13 @@ func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
 		return nil, err
 	}
 	offsets, err := a.offsetsOf(ids)
-	if err == nil {
-		err = output.Add(4 * int(offsets[len(ids)]))
-	}
 	if err != nil {
 		return nil, err
 	}
-	words := make([]uint32, offsets[len(ids)])
+	words, err := allocate(int(offsets[len(ids)]))
+	if err != nil {
+		return nil, err
+	}
 	err = eachGroup(emitters, ids, func(e *emitter, row int) error {
 		return e.write(ids[row], words[offsets[row]:offsets[row+1]])
 	})
@@ -149,13 +179,14 @@ func (e *emitter) finish(id uint32) (err error) {
 	return err
 }
 
-// write fills in the row of a finished group. words is all zeros.
+// write fills in the row of a finished group.
 func (e *emitter) write(id uint32, words []uint32) error {
 	switch {
 	case len(words) == 0:
 	case e.denseAt[id] != 0:
 		e.denseOf(id).row().writeTo(words)
 	case len(e.queues[id]) > SparseLimit(e.lgK()):
+		clear(words)
 		kernel.RaiseRegisters(writeHeader(words, e.lgK(), 0), e.queues[id])
 	default:
 		return e.sieve.sortInto(words, e.queues[id])

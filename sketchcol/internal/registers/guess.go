@@ -16,8 +16,8 @@ const (
 	// A pilot sees about leastSample ids of the smallest group worth a guess, and at most about mostSample entries in all.
 	leastSample = 256
 	mostSample  = 1 << 15
-	// groupedMargin is how many more entries a scan needs when groups share them.
-	groupedMargin = 8
+	// Among more groups than mostSharing, the largest is taken to have that share of the entries still.
+	mostSharing = 64
 )
 
 // guesser picks for each group a value f such that the coupons from f up will reach every register.
@@ -28,14 +28,10 @@ type guesser struct{ lgK int }
 func loadToFill(registers int) float64 { return math.Log(float64(registers) / failureOdds) }
 
 // Pilot implements aggregate.Guesser.
-func (g guesser) Pilot(entries int64, grouped bool) byte {
+func (g guesser) Pilot(entries int64, groups int) byte {
 	// One coupon in 2^(f-1) has a value of f or more.
 	useful := float64(int(1)<<g.lgK) * loadToFill(1<<g.lgK) * (1 << (leastUsefulValue - 1))
-	needed := 2 * useful
-	if grouped {
-		needed *= groupedMargin
-	}
-	if float64(entries) < needed {
+	if float64(entries) < 2*useful*float64(min(groups, mostSharing)) {
 		return aggregate.Open
 	}
 	oneIn := max(useful/leastSample, float64(entries)/mostSample, 1<<(leastUsefulValue+1))

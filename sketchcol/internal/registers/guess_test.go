@@ -91,7 +91,7 @@ func TestGuessesSkipMostRowsAndSeldomFail(t *testing.T) {
 	for seed := range trials(8) {
 		ids := 150_000 + 15_000*int(seed)
 		table, g := tableOfIDs(seed, lgK, ids, 500, 3), guesser{lgK}
-		limit := g.Pilot(int64(ids), false)
+		limit := g.Pilot(int64(ids), 1)
 		if limit == aggregate.Open {
 			t.Fatalf("no pilot for %d entries", ids)
 		}
@@ -102,7 +102,7 @@ func TestGuessesSkipMostRowsAndSeldomFail(t *testing.T) {
 	if scans-runs > runs/4 || read > all/15 {
 		t.Errorf("%d runs took %d scans, and read %d rows of %d", runs, scans, read, all)
 	}
-	if limit := (guesser{12}).Pilot(100_000, false); limit != aggregate.Open {
+	if limit := (guesser{12}).Pilot(100_000, 1); limit != aggregate.Open {
 		t.Errorf("a scan too small to fill its registers has the pilot %d", limit)
 	}
 }

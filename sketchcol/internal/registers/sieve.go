@@ -32,6 +32,24 @@ func (s *sieve) zeros(lgN int) ([]uint32, error) {
 	return table, nil
 }
 
+// leastDistinct returns a number that the distinct coupons reach, and are seldom more than a twentieth above.
+func (s *sieve) leastDistinct(coupons []uint32) (least int, err error) {
+	lgBits := classOf(16 * max(len(coupons), 2))
+	seen, err := s.zeros(lgBits - 5)
+	if err != nil {
+		return 0, err
+	}
+	shift, multiplier := (32-lgBits)&31, scramble
+	for _, coupon := range coupons {
+		bit := coupon * multiplier >> shift
+		seen[bit/32] |= 1 << (bit % 32)
+	}
+	for _, word := range seen {
+		least += bits.OnesCount32(word)
+	}
+	return least, nil
+}
+
 // distinct removes repeats in place, and with them any word that is no coupon.
 func (s *sieve) distinct(coupons []uint32) ([]uint32, error) {
 	if len(coupons) <= fewCoupons {

@@ -1,4 +1,4 @@
-package hashes
+package memory
 
 import (
 	"math/bits"
@@ -6,26 +6,20 @@ import (
 	"weak"
 )
 
-// slicePool recycles working memory between queries, as first touching a fresh page costs more than
+// Pool recycles working memory between queries, as first touching a fresh page costs more than
 // merging the entries that it holds. A slice is never more than twice as large as was asked for.
 //
 // A sync.Pool alone will not do: it hides the last item put from every other processor, and that is
 // usually the only one. So a list finds the slices, and the sync.Pool only keeps them alive until
 // they have been idle for two collections.
-type slicePool[T any] struct {
+type Pool[T any] struct {
 	mutex  sync.Mutex
 	byBits [bits.UintSize][]weak.Pointer[[]T]
 	alive  sync.Pool
 }
 
-var (
-	hashPool  slicePool[uint64]
-	valuePool slicePool[float64]
-	countPool slicePool[uint32]
-)
-
-// get returns n items of unspecified content.
-func (p *slicePool[T]) get(n int) *[]T {
+// Get returns n items of unspecified content.
+func (p *Pool[T]) Get(n int) *[]T {
 	s := p.idle(bits.Len(uint(n)))
 	if cap(*s) < n {
 		*s = make([]T, n)
@@ -34,7 +28,7 @@ func (p *slicePool[T]) get(n int) *[]T {
 	return s
 }
 
-func (p *slicePool[T]) idle(class int) *[]T {
+func (p *Pool[T]) idle(class int) *[]T {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for list := &p.byBits[class]; len(*list) > 0; {
@@ -46,8 +40,8 @@ func (p *slicePool[T]) idle(class int) *[]T {
 	return new([]T)
 }
 
-// put takes back a slice at the length that get gave it.
-func (p *slicePool[T]) put(s *[]T) {
+// Put takes back a slice at the length that Get gave it.
+func (p *Pool[T]) Put(s *[]T) {
 	p.alive.Put(s)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
