@@ -6,6 +6,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/segtest"
+	"github.com/ogham/ogham/segment"
 )
 
 // FuzzSegment checks that any file is answered or refused as damage, and that Verify finds whatever
@@ -16,6 +17,10 @@ func FuzzSegment(f *testing.F) {
 		for i, name := range batch.Names {
 			f.Add(segtest.Write(f, new(column.Batch).Add(name, batch.Vectors[i]), meta))
 		}
+	}
+	listed := segtest.Shortlisted(0)
+	for i, name := range listed.Names {
+		f.Add(segtest.Write(f, new(column.Batch).Add(name, listed.Vectors[i]), segment.Meta{}))
 	}
 	batch, meta := segtest.Sample(0, 2)
 	f.Add(segtest.Write(f, batch, meta))

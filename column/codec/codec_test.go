@@ -70,11 +70,36 @@ func TestIntsOfEveryWidth(t *testing.T) {
 		if err := v.Read(got, column.Selection{To: len(values)}); err != nil || !slices.Equal(got, values) {
 			t.Errorf("%d bits: wrong values, %v", bits, err)
 		}
-		at := column.Sequence(nil, len(values))
+		at, seconds := column.Sequence(nil, len(values)), make([]int64, len(values)-1)
+		clear(got[:len(seconds)])
+		if err := v.PickPairs(got, seconds, at[:len(seconds)]); err != nil || !slices.Equal(got, values) || !slices.Equal(seconds, values[1:]) {
+			t.Errorf("%d bits: wrong pairs, %v", bits, err)
+		}
 		slices.Reverse(at)
 		slices.Reverse(values)
 		if err := v.Pick(got, at); err != nil || !slices.Equal(got, values) {
 			t.Errorf("%d bits: wrong picks, %v", bits, err)
+		}
+	}
+}
+
+func TestSearchEqualsTheLibrarys(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, n := range []int{0, 1, BlockValues, 3*BlockValues + 5} {
+		for _, spread := range []int64{1, 3, 5000, math.MaxInt64} {
+			values := make([]int64, n)
+			for i := range values {
+				values[i] = rng.Int64N(spread) - rng.Int64N(spread)
+			}
+			slices.Sort(values)
+			v := must(ViewInts[int64](sectionOf(AppendInts(nil, values, nil)), n, math.MinInt64, math.MaxInt64))
+			for _, near := range append(values, 0, math.MaxInt64) {
+				for _, target := range []int64{near, near + 1} {
+					if want, _ := slices.BinarySearch(values, target); must(v.Search(target)) != want {
+						t.Fatalf("%d among %d values is at %d, not %d", target, n, want, must(v.Search(target)))
+					}
+				}
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/intern"
 	"github.com/ogham/ogham/internal/memory"
 	"github.com/ogham/ogham/internal/numeric"
 )
@@ -111,6 +112,18 @@ func TestAssignersShareOneGroupForEachKey(t *testing.T) {
 	held := budget.Used()
 	if keys.Release(); held == 0 || budget.Used() != 0 {
 		t.Errorf("the keys held %d bytes, and %d once released", held, budget.Used())
+	}
+}
+
+func TestFindAddsNothing(t *testing.T) {
+	keys := NewKeys([]column.Kind{column.Time, column.String}, new(memory.Budget))
+	added, err := keys.NewAssigner().Assign([]*column.Vector{column.Times(1, 2, 2), column.Strings("a", "b", "c")}, 3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := keys.NewAssigner().Find([]*column.Vector{column.Times(2), column.Strings("c", "a", "z", "b")}, 4)
+	if want := []uint32{added.Of(2), intern.Missing, intern.Missing, added.Of(1)}; !slices.Equal(got, want) || keys.Len() != 3 {
+		t.Errorf("found %v among %d groups, want %v", got, keys.Len(), want)
 	}
 }
 

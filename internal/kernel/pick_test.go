@@ -127,6 +127,13 @@ func TestGatherAndRunEndsEqualPlainLoops(t *testing.T) {
 			if ends := RunEnds(dst, index); !slices.Equal(ends, wantEnds) {
 				t.Fatalf("the runs of %v end at %v, want %v", index, ends, wantEnds)
 			}
+			var ids []uint32
+			for _, end := range wantEnds {
+				ids = append(ids, index[end-1])
+			}
+			if Spread(dst, ids, wantEnds); !slices.Equal(dst, index) {
+				t.Fatalf("the runs of %v were spread as %v", index, dst)
+			}
 			check()
 		}
 	})

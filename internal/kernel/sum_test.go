@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -20,6 +21,18 @@ func TestSumIfSmallEqualsAPlainLoop(t *testing.T) {
 			}
 			if got, small := SumIfSmall(values); got != want || small != wantSmall {
 				t.Fatalf("%v: got %d, %t; want %d, %t", values, got, small, want, wantSmall)
+			}
+			var ends []uint32
+			var wants []int64
+			for from := 0; from < len(values); from = int(ends[len(ends)-1]) {
+				ends, wants = append(ends, uint32(min(len(values), from+1+random.IntN(20)))), append(wants, 0)
+				for _, value := range values[from:ends[len(ends)-1]] {
+					wants[len(wants)-1] += value
+				}
+			}
+			got := make([]int64, len(ends))
+			if small := SumRunsIfSmall(got, values, ends); small != wantSmall || !slices.Equal(got, wants) {
+				t.Fatalf("%v in runs to %v: got %v, %t; want %v, %t", values, ends, got, small, wants, wantSmall)
 			}
 		}
 	}

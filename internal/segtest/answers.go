@@ -87,6 +87,10 @@ func Ask(seg *segment.Segment, name string) []Answer {
 	for _, sel := range []column.Selection{{To: rows}, {From: rows / 3, To: rows / 2}, {To: rows, Picked: thirds}} {
 		ask(func() ([]byte, error) { return readRows(c, sel) })
 	}
+	if list := c.Shortlist(0); list != nil {
+		ask(func() ([]byte, error) { return readShortlist(list, rows/3, rows/2) })
+		ask(func() ([]byte, error) { return readShortlist(list, 0, rows) })
+	}
 	if c.Type().Kind != column.Sketch {
 		ask(func() ([]byte, error) {
 			bounds, err := c.Bounds(rows/3, rows)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/query"
@@ -163,8 +164,9 @@ func (g generator) sketches(t column.SketchType, gated bool) *column.Vector {
 
 // recurring makes the hashes repeat, so that they are stored with a dictionary.
 func (g generator) recurring(v *column.Vector) *column.Vector {
+	pool := slices.Clone(v.Entries.Hashes[:(len(v.Entries.Hashes)+7)/8])
 	for i := range v.Entries.Hashes {
-		v.Entries.Hashes[i] = v.Entries.Hashes[g.IntN(i/4+1)]
+		v.Entries.Hashes[i] = pool[g.IntN(len(pool))]
 	}
 	return v
 }

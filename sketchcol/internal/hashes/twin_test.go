@@ -234,6 +234,9 @@ func (t *table) feed(a *accumulator, seg tableSegment, from, to int) error {
 	}
 	if len(rows.Picked) == to-from {
 		rows.Picked = nil
+		if joined, err := seg.cursor.ReadJoined([]uint32{uint32(from), uint32(to)}); err == nil && groups.IDs == nil && t.IntN(2) == 0 {
+			return a.Add(groups, joined)
+		}
 	}
 	return a.Add(groups, must(seg.cursor.Read(rows)))
 }
