@@ -20,6 +20,7 @@ type Assigner struct {
 	spread   []uint32
 
 	dense denseCache
+	runs  numberRuns
 }
 
 // NewAssigner returns an assigner into k.
@@ -56,6 +57,9 @@ func (a *Assigner) AssignRuns(keys []*column.Vector, n int) (groups aggregate.Gr
 		groups.Only = ids[0]
 	case !a.keys.everyRow && a.dense.fit(keys):
 		groups.IDs, ends, err = a.assignDense(keys, n)
+	case !a.keys.everyRow && a.runs.find(keys):
+		ends = a.runs.ends
+		groups.IDs, err = a.lookUp(a.runs.key[:], len(ends))
 	default:
 		groups.IDs, err = a.lookUp(keys, n)
 	}

@@ -115,6 +115,43 @@ func TestAssignersShareOneGroupForEachKey(t *testing.T) {
 	}
 }
 
+func TestRunsOfKeysGetTheGroupsOfTheirRows(t *testing.T) {
+	random, inRuns := rand.New(rand.NewPCG(1, 2)), map[column.Kind]int{}
+	for round := range 200 {
+		numbers, texts := make([]int64, 1+random.IntN(400)), []string(nil)
+		for i := range numbers {
+			if numbers[i] = random.Int64N(9); i > 0 && random.IntN(1+round%3*20) > 0 {
+				numbers[i] = numbers[i-1]
+			}
+			texts = append(texts, fmt.Sprint(numbers[i]))
+		}
+		coded := column.Strings(texts...)
+		coded.Dict.Stable = true
+		for row := 1; row < len(numbers); row++ {
+			if numbers[row] == numbers[row-1] {
+				coded.Codes[row] = coded.Codes[row-1]
+			}
+		}
+		for _, key := range []*column.Vector{column.Longs(numbers...), coded} {
+			keys, batch := NewKeys([]column.Kind{key.Type.Kind}, new(memory.Budget)), []*column.Vector{key}
+			groups, ends, err := keys.NewAssigner().AssignRuns(batch, key.Len)
+			if ends != nil {
+				groups = groups.Spread(ends, new([]uint32))
+				inRuns[key.Type.Kind]++
+			}
+			emitted := keys.Emit(column.Sequence(nil, keys.Len()))
+			for row := range key.Len {
+				if err != nil || spell(emitted, int(groups.Of(row))) != spell(batch, row) {
+					t.Fatalf("round %d: row %d has the wrong group, or %v", round, row, err)
+				}
+			}
+		}
+	}
+	if inRuns[column.Long] < 50 || inRuns[column.String] < 50 {
+		t.Errorf("too few batches were taken in runs: %v", inRuns)
+	}
+}
+
 func TestFindAddsNothing(t *testing.T) {
 	keys := NewKeys([]column.Kind{column.Time, column.String}, new(memory.Budget))
 	added, err := keys.NewAssigner().Assign([]*column.Vector{column.Times(1, 2, 2), column.Strings("a", "b", "c")}, 3)

@@ -15,8 +15,8 @@ const (
 // that want one slot the lesser stays, and the other tries the next slot in the next round, which
 // takes no branch. The zero value is empty.
 type Table struct {
-	scale Scale
-	used  int
+	scale         Scale
+	used, written int
 	// slots holds the complements of hashes, so that a free slot, zero, loses to them all.
 	slots [TableSlots + tableSpill]uint64
 	// losers wait for the next round, after the slots that they lost.
@@ -45,6 +45,11 @@ func (s Scale) Slot(hash uint64) uint64 {
 func (t *Table) Aim(low, high uint64, slots int) {
 	t.used = min(slots, TableSlots) + tableSpill
 	t.scale = NewScale(low, high, t.used-tableSpill)
+	if t.used > t.written {
+		// A fresh page faults twice if it is read before it is written.
+		clear(t.slots[t.written:t.used])
+		t.written = t.used
+	}
 }
 
 // Insert adds the hashes that are in range. It gives up, and empties the table, when they are so

@@ -1,12 +1,14 @@
 package numeric
 
 import (
+	"sync"
+
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 )
 
 // sharedOnes is the lifted state of most batches, which spares each lifter filling its own.
-var sharedOnes = ones(1 << 13)
+var sharedOnes = sync.OnceValue(func() []int64 { return ones(1 << 13) })
 
 func ones(n int) []int64 {
 	all := make([]int64, n)
@@ -23,7 +25,7 @@ func defineCount(call aggregate.Call) (*aggregate.Aggregator, error) {
 	return &aggregate.Aggregator{
 		State: column.Type{Kind: column.Long},
 		NewLifter: func() aggregate.Lifter {
-			all, v := sharedOnes, column.Longs()
+			all, v := sharedOnes(), column.Longs()
 			return func(_ []*column.Vector, n int) (*column.Vector, error) {
 				if n > len(all) {
 					all = ones(n)
@@ -40,4 +42,4 @@ func defineCount(call aggregate.Call) (*aggregate.Aggregator, error) {
 	}, nil
 }
 
-func isSharedOnes(values []int64) bool { return len(values) > 0 && &values[0] == &sharedOnes[0] }
+func isSharedOnes(values []int64) bool { return len(values) > 0 && &values[0] == &sharedOnes()[0] }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/memory"
 )
 
@@ -103,7 +104,15 @@ func TestSumsOfRunsEqualExactSums(t *testing.T) {
 		}
 		sums := &longSums{zeroWhenEmpty: true}
 		sums.share.Budget = &memory.Budget{}
-		if err := sums.Add(aggregate.Groups{IDs: ids, Count: 4}, column.Longs(values...)); err != nil {
+		groups, add := aggregate.Groups{IDs: ids, Count: 4}, sums.Add
+		if ends := kernel.RunEnds(make([]uint32, n), ids); round%2 == 1 && n > 0 {
+			groups.IDs = nil
+			for _, end := range ends {
+				groups.IDs = append(groups.IDs, ids[end-1])
+			}
+			add = func(groups aggregate.Groups, states *column.Vector) error { return sums.AddRuns(groups, ends, states) }
+		}
+		if err := add(groups, column.Longs(values...)); err != nil {
 			t.Fatal(err)
 		}
 		for group := range uint32(4) {
