@@ -91,7 +91,7 @@ func (a ABTest) Run(ctx context.Context, store ogham.Querier) (*Experiment, erro
 	if err != nil {
 		return nil, err
 	}
-	arms, marked, err := a.readArms(ctx, result)
+	arms, marked, err := a.readArms(ctx, src, result)
 	if err == nil {
 		err = a.reconcile(src, arms)
 	}
@@ -155,7 +155,7 @@ func (a ABTest) findControl(names []string) (int, error) {
 }
 
 // readArms also returns room to mark the arms' ids in.
-func (a ABTest) readArms(ctx context.Context, result *ogham.Result) ([]*arm, members, error) {
+func (a ABTest) readArms(ctx context.Context, src *source, result *ogham.Result) ([]*arm, members, error) {
 	valued, err := samplesOf(result, 1)
 	samples := valued
 	if err == nil && a.Exposed != "" {
@@ -167,7 +167,7 @@ func (a ABTest) readArms(ctx context.Context, result *ogham.Result) ([]*arm, mem
 	if err != nil {
 		return nil, nil, err
 	}
-	distinct, err := numberWithin(ctx, result, samples)
+	distinct, err := src.numberWithin(ctx, result, samples)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -77,7 +77,7 @@ func (o Overlap) Run(ctx context.Context, store ogham.Querier) (*Matrix, error) 
 	if err != nil {
 		return nil, err
 	}
-	if matrix.Cells, err = compareAll(ctx, result, sets); err != nil {
+	if matrix.Cells, err = src.compareAll(ctx, result, sets); err != nil {
 		return nil, err
 	}
 	return matrix, nil
@@ -134,8 +134,8 @@ func (o Overlap) readSets(ctx context.Context, src *source, ids query.Expr, matr
 	return result, sets, nil
 }
 
-func compareAll(ctx context.Context, result *ogham.Result, sets []sample) ([][]Pair, error) {
-	distinct, err := numberWithin(ctx, result, sets)
+func (src *source) compareAll(ctx context.Context, result *ogham.Result, sets []sample) ([][]Pair, error) {
+	distinct, err := src.numberWithin(ctx, result, sets)
 	if err != nil {
 		return nil, err
 	}

@@ -76,7 +76,7 @@ func (r Retention) Run(ctx context.Context, store ogham.Querier) (*Triangle, err
 		}
 		samples = append(samples, more...)
 	}
-	distinct, err := numberWithin(ctx, rows.Result, samples)
+	distinct, err := src.numberWithin(ctx, rows.Result, samples)
 	if err != nil {
 		return nil, err
 	}

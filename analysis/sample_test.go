@@ -9,7 +9,7 @@ import (
 )
 
 func TestNumberGivesEqualHashesEqualIDsOverManyRounds(t *testing.T) {
-	random, pool := rand.New(rand.NewPCG(1, 1)), make([]uint64, 4*roundHashes)
+	random, pool := rand.New(rand.NewPCG(1, 1)), make([]uint64, 8*roundHashes)
 	for i := range pool {
 		pool[i] = 1 + random.Uint64N(theta.NoLimit-1)>>(i%3*20) // two thirds crowd near zero
 	}
@@ -20,17 +20,19 @@ func TestNumberGivesEqualHashesEqualIDsOverManyRounds(t *testing.T) {
 	for _, share := range []float64{0.5, 0, 0.001, 0.9, 0.1, 1} {
 		samples = append(samples, sample{hashes: slices.DeleteFunc(slices.Clone(pool), func(uint64) bool { return random.Float64() >= share })})
 	}
-	distinct, err := number(t.Context(), samples)
-	if err != nil || distinct != len(pool) {
-		t.Fatalf("got %d ids (%v), want %d", distinct, err, len(pool))
-	}
-	hashOf := make([]uint64, distinct)
-	for _, s := range samples {
-		for i, id := range s.ids {
-			if hashOf[id] != 0 && hashOf[id] != s.hashes[i] {
-				t.Fatalf("%#x and %#x are both id %d", hashOf[id], s.hashes[i], id)
+	for _, workers := range []int{1, 2, 5} {
+		distinct, err := number(t.Context(), samples, workers)
+		if err != nil || distinct != len(pool) {
+			t.Fatalf("%d workers: got %d ids (%v), want %d", workers, distinct, err, len(pool))
+		}
+		hashOf := make([]uint64, distinct)
+		for _, s := range samples {
+			for i, id := range s.ids {
+				if hashOf[id] != 0 && hashOf[id] != s.hashes[i] {
+					t.Fatalf("%d workers: %#x and %#x are both id %d", workers, hashOf[id], s.hashes[i], id)
+				}
+				hashOf[id] = s.hashes[i]
 			}
-			hashOf[id] = s.hashes[i]
 		}
 	}
 }

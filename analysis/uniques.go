@@ -149,7 +149,7 @@ func (b *trendBuilder) readSamples(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	distinct, err := numberWithin(ctx, rows.Result, samples)
+	distinct, err := b.numberWithin(ctx, rows.Result, samples)
 	if err != nil {
 		return err
 	}
