@@ -42,7 +42,7 @@ func hashesIn(samples []sample) (total int) {
 
 // number gives each distinct hash of the samples an id, from 0 up to the count that it returns. What
 // is known of an id can then be kept in an array, and one pass over the samples stands in for all
-// their intersections. Each worker takes a range of hashes.
+// their intersections. Each worker takes a range of hashes, and a table that is smaller than those.
 func number(ctx context.Context, samples []sample, workers int) (distinct int, err error) {
 	total, longest := hashesIn(samples), sample{}
 	ids := make([]uint32, total)

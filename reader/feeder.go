@@ -26,7 +26,7 @@ type feeder struct {
 	gatedType column.Type
 
 	keptRows, keptGroups []uint32
-	joiner
+	joiner               joiner
 }
 
 func newFeeder(m *metric, s *scope) *feeder {
@@ -40,6 +40,7 @@ func (f *feeder) setLimits(limits *aggregate.Limits) { f.limits, f.byGroup = lim
 // enter moves to a piece, given the rows that pass the query's filter.
 func (f *feeder) enter(n *narrower, p part, rows *mask) error {
 	f.rows, f.gates = rows, nil
+	f.joiner.enter(nil, false)
 	if f.metric.filter != nil {
 		f.rows = &f.filtered
 		f.filtered.slice(rows, rows.from, rows.to)

@@ -24,8 +24,8 @@ type grouper struct {
 	feeders      []*feeder
 	accumulators []aggregate.Accumulator
 	chosen       []int
-	// unsampled is those of them that need the group of every row in hand.
-	unsampled []int
+	// byBatch is those of them that need the group of every row in hand.
+	byBatch []int
 
 	part    part
 	batches picker
@@ -112,18 +112,18 @@ func (w *grouper) addRange(rows *mask, from, to int) error {
 	if keys := len(w.keyVectors); keys == 0 || keys == 1 && w.inBucket {
 		return w.addToOneGroup(from, to)
 	}
-	w.unsampled = w.unsampled[:0]
+	w.byBatch = w.byBatch[:0]
 	for _, i := range w.chosen {
-		if fed, err := w.addSample(i, from, to); err != nil {
+		if fed, err := w.addSievedFirst(i, from, to); err != nil {
 			return err
 		} else if !fed {
-			w.unsampled = append(w.unsampled, i)
+			w.byBatch = append(w.byBatch, i)
 		}
 	}
-	if len(w.unsampled) == 0 && len(w.chosen) > 0 {
+	if len(w.byBatch) == 0 && len(w.chosen) > 0 {
 		return nil
 	}
-	return w.addBatches(rows, from, to, w.unsampled)
+	return w.addBatches(rows, from, to, w.byBatch)
 }
 
 func (w *grouper) addBatches(rows *mask, from, to int, metrics []int) error {

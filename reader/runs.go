@@ -21,7 +21,7 @@ func (w *grouper) feedRuns(metric int, batch column.Selection, groups aggregate.
 	if batch.Picked != nil {
 		return false, nil
 	}
-	if pays, err := f.pays(batch.From, batch.To, batch.Len()); !pays || err != nil {
+	if pays, err := f.joiner.pays(batch.From, batch.To, batch.Len()); !pays || err != nil {
 		return false, err
 	}
 	return true, w.feedJoined(metric, batch.From, ends, groups)
@@ -29,7 +29,7 @@ func (w *grouper) feedRuns(metric int, batch column.Selection, groups aggregate.
 
 // feedJoined gives a metric a row for each run of rows, from first up to each end counted from it.
 func (w *grouper) feedJoined(metric, first int, ends []uint32, groups aggregate.Groups) error {
-	joined, groups, err := w.feeders[metric].join(first, ends, groups)
+	joined, groups, err := w.feeders[metric].joiner.join(first, ends, groups)
 	if err != nil {
 		return err
 	}
@@ -40,13 +40,13 @@ func (w *grouper) feedJoined(metric, first int, ends []uint32, groups aggregate.
 // out of the sieved mask. It gives up at the first short run, as the rest are likely to be short too.
 func (w *grouper) joinRuns(metric int, group aggregate.Groups) error {
 	f, end := w.feeders[metric], w.sieved.to
-	for from := w.sieved.from; f.stored != nil; {
+	for from := w.sieved.from; f.joiner.stored != nil; {
 		from = f.rows.next(from, end, 0)
 		to := f.rows.next(from, end, ^uint64(0))
 		if to-from < minRun {
 			break
 		}
-		pays, err := f.pays(from, to, w.sieved.countAbout(from, to))
+		pays, err := f.joiner.pays(from, to, w.sieved.countAbout(from, to))
 		if pays && err == nil {
 			w.sieved.remove(from, to)
 			w.whole[0] = uint32(to - from)

@@ -1,9 +1,12 @@
 package segment
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"unsafe"
+
+	"github.com/ogham/ogham/internal/aggregate"
 )
 
 // Guard runs read on this goroutine, and reports as damage a file that shrinks or a disk that fails
@@ -28,7 +31,10 @@ func (s *Segment) Guard(read func() error) (err error) {
 			panic(cause)
 		}
 	}()
-	return read()
+	if err = read(); errors.Is(err, aggregate.ErrMalformed) && !errors.Is(err, ErrCorrupt) {
+		return s.damage("sketches", 0, "%v; verifying the file gives its place", err)
+	}
+	return err
 }
 
 // rereadEndMarker reads nothing but the mapping, so any panic is a fault there, even one that comes

@@ -103,8 +103,11 @@ func (c *ShortlistCursor) Read(s *Shortlist, places column.Selection) (*column.V
 	return c.point(s, places)
 }
 
-// ReadJoined returns one joined row with the entries at all the places. The column has no reals.
+// ReadJoined returns one joined row with the entries at all the places.
 func (c *ShortlistCursor) ReadJoined(s *Shortlist, places column.Selection) (*column.Vector, error) {
+	if s.reals != nil {
+		return nil, s.column.misused("has reals, so its entries cannot be joined")
+	}
 	c.starts, c.ends = append(c.starts[:0], uint32(places.From)), append(c.ends[:0], uint32(places.To))
 	v, err := c.point(s, places)
 	if err != nil {

@@ -6,10 +6,15 @@
 package aggregate
 
 import (
+	"errors"
+
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/memory"
 )
+
+// ErrMalformed is what errors.Is finds in the error for a state that no accumulator would have emitted.
+var ErrMalformed = errors.New("malformed sketch row")
 
 // Definition checks a call, and returns the aggregator for it.
 type Definition func(call Call) (*Aggregator, error)
@@ -76,7 +81,7 @@ type RunAdder interface {
 
 // Viewer is an Accumulator that can show its states more cheaply than it emits them.
 type Viewer interface {
-	// View is Emit without gates, in memory that lives only until the next View, or the Release.
+	// View is Emit, perhaps without gates, in memory that lives only until the next View, or the Release.
 	View(groups []uint32) (*column.Vector, error)
 }
 

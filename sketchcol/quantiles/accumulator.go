@@ -22,6 +22,7 @@ const (
 // accumulator holds a loose sketch for each group: at each level an unsorted heap of items, several
 // times larger than the finished sketch's. Adding and merging are then appends, an item is ordered
 // about once, and the thinning on the way adds little to the error of the last step, in Emit.
+// Items that suit a tally go there, and are not thinned.
 //
 // The first level holds n mod 2k items plus a multiple of 2k, and the others a multiple of k. That
 // stays true for any lower k, so merging sketches of mixed sizes needs no step of its own.

@@ -124,7 +124,7 @@ func viewEstimating(row []float64) (Sketch, error) {
 			return s, nil
 		}
 	}
-	return Sketch{}, fmt.Errorf("a quantiles sketch's header does not describe its %d entries", len(row))
+	return Sketch{}, fmt.Errorf("%w: a quantiles sketch's header does not describe its %d entries", aggregate.ErrMalformed, len(row))
 }
 
 // viewRow returns the sketch over a finished row of a column of size k.
@@ -133,7 +133,7 @@ func viewRow(k int, row []float64) (Sketch, error) {
 		return viewEstimating(row)
 	}
 	if len(row) >= 2*k {
-		return Sketch{}, fmt.Errorf("an exact quantiles sketch with k %d has %d items", k, len(row))
+		return Sketch{}, fmt.Errorf("%w: an exact quantiles sketch with k %d has %d items", aggregate.ErrMalformed, k, len(row))
 	}
 	return exactSketch(k, row), nil
 }

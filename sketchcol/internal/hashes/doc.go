@@ -23,9 +23,10 @@
 // # The merge
 //
 // An accumulator keeps one number for each group, the ceiling that a hash must be below to matter.
-// Entries that pass go to one log for all groups. Settling scatters the log by group, and sorts each
-// group in a scratch table that fits in cache, which drops repeats and trims it to size. That
-// happens at the end, and earlier only when a sample of the log shows that it would shrink.
+// Entries that pass go to one log for all groups: short rows through a sieve, and long or joined
+// ones skimmed a run at a time. Settling scatters the log by group, and sorts each group in a
+// scratch table that fits in cache, which drops repeats and trims it to size. That happens at the
+// end, and earlier only when a sample of the log shows that it would shrink.
 //
 // A segment may keep a column's entries as ranks in a dictionary. The merge then compares ranks, and
 // looks up only those that pass.

@@ -88,7 +88,8 @@ func (g guesser) Confirm(scanned aggregate.Accumulator) (*aggregate.Limits, erro
 	again := &aggregate.Limits{ByGroup: make([]byte, max(len(a.ceilings), len(used.ByGroup))), Others: aggregate.Open}
 	for group := range again.ByGroup {
 		limit, proven := a.provenLimit(uint32(group))
-		again.ByGroup[group], doubt = limit, doubt || !proven
+		// Limits only widen, so that the scans end even if a damaged row's gate disagrees with its entries.
+		again.ByGroup[group], doubt = max(limit, used.Of(uint32(group))), doubt || !proven
 	}
 	if !doubt {
 		return nil, nil

@@ -335,6 +335,27 @@ func TestAnyGuessEndsInTheFullMerge(t *testing.T) {
 }
 
 // With exactly size hashes below the limit, the next one, which is theta, is still unknown.
+// Each row's theta is far below its gate, so a limit that is tightened to the theta skips the row.
+func TestScansEndThoughGatesAreWrong(t *testing.T) {
+	rows := vectorOf(sketchType(16, 0), []Set{{theta: 1 << 40}, {theta: 1 << 40}})
+	const wrongGate = 200
+	limits := &aggregate.Limits{ByGroup: []byte{wrongGate, wrongGate - 1}, Others: aggregate.Open}
+	for scans := 1; limits != nil; scans++ {
+		if scans > 2 {
+			t.Fatalf("a third scan is asked for, under %v", limits)
+		}
+		a := newAccumulator(sketchType(16, 0), aggregate.Resources{Budget: new(memory.Budget), Limits: limits})
+		for group := range uint32(2) {
+			if limits.Of(group) >= wrongGate {
+				if err := a.Add(aggregate.Groups{Only: group, Count: 2}, new(column.Buffer).Gather(rows, []uint32{group})); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		limits = must(guesser{16}.Confirm(a))
+	}
+}
+
 func TestAGuessNeedsOneHashMoreThanTheSize(t *testing.T) {
 	const size, limit = 16, 200
 	ceiling := ceilingOf(limit)

@@ -33,7 +33,7 @@ type accumulator struct {
 	// finished has a bit for each group that Emit has readied.
 	finished []uint64
 	runEnds  []uint32
-	viewed   []uint32 // the block that the last View lies in
+	viewed   *[]uint32 // what the last View lies in
 	share    memory.Share
 	slab     slab
 	sieve    sieve
@@ -199,7 +199,8 @@ func (a *accumulator) makeDense(id uint32, registers int) error {
 
 // Release implements aggregate.Accumulator.
 func (a *accumulator) Release() {
-	a.queues, a.denseAt, a.denses, a.scratch, a.finished, a.runEnds, a.viewed = nil, nil, nil, nil, nil, nil, nil
+	a.queues, a.denseAt, a.denses, a.scratch, a.finished, a.runEnds = nil, nil, nil, nil, nil, nil
+	a.endView()
 	a.share.Release()
 	a.slab.release()
 	a.sieve.release()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
+	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/memory"
 )
 
@@ -205,6 +206,23 @@ func TestMemoryFollowsContent(t *testing.T) {
 	})
 	if allocations > 100 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestAViewEqualsEmitAndHoldsNoMoreOfTheBudget(t *testing.T) {
+	for seed := range trials(60) {
+		random, budget := rand.New(rand.NewPCG(seed, 9)), new(memory.Budget)
+		table := randomTable(random, 4+random.IntN(7))
+		a := must(table.feed(random, column.Sequence(nil, len(table.rows)), aggregate.Resources{Budget: budget, Workers: 2}))
+		groups := column.Sequence(nil, table.count)
+		emitted, held := must(a.Emit(groups)), budget.Used()
+		for range 2 { // the second is in memory that has been used
+			if viewed := must(a.View(groups)); !slices.Equal(viewed.Entries.Coupons, emitted.Entries.Coupons) || budget.Used() != held {
+				t.Fatalf("seed %d: the view differs, or holds %d more bytes", seed, budget.Used()-held)
+			}
+			kernel.Fill(*a.viewed, ^uint32(0))
+		}
+		a.Release()
 	}
 }
 

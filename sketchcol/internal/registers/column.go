@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
 )
 
 // Vector returns a vector whose one row is a copy of r.
@@ -41,7 +42,7 @@ func CheckedRow(v *column.Vector, i int) (Row, error) {
 		return Row{}, err
 	}
 	if err := row.check(v.Type.Sketch.Size); err != nil {
-		return Row{}, fmt.Errorf("%w: %w", errMalformed, err)
+		return Row{}, fmt.Errorf("%w: %w", aggregate.ErrMalformed, err)
 	}
 	return row, nil
 }

@@ -13,8 +13,8 @@ import (
 // emitTask is the number of groups that a worker takes at a time.
 const emitTask = 128
 
-// mostViewed bounds the registers of a View that takes a block of the slab.
-const mostViewed = 1 << 22
+// viewPool passes the memory of views from one query to the next.
+var viewPool memory.Pool[uint32]
 
 var errTooLarge = errors.New("these sketches take more than 16 GiB together: ask for fewer groups or smaller sketches")
 
@@ -28,33 +28,27 @@ type emitter struct {
 
 // Emit implements aggregate.Accumulator.
 func (a *accumulator) Emit(ids []uint32) (*column.Vector, error) {
-	output := memory.Share{Budget: a.resources.Budget}
-	defer output.Release()
-	return a.emit(ids, func(n int) ([]uint32, error) {
-		if err := output.Add(4 * n); err != nil {
-			return nil, err
-		}
-		return make([]uint32, n), nil
-	})
+	return a.emit(ids, func(n int) []uint32 { return make([]uint32, n) })
 }
 
-// View implements aggregate.Viewer. It copies as Emit does, but into memory that queries pass on.
+// View implements aggregate.Viewer. It copies as Emit does, but into memory that is used again.
 func (a *accumulator) View(ids []uint32) (*column.Vector, error) {
-	if len(ids) > mostViewed>>a.lgK() {
-		return a.Emit(ids)
-	}
-	return a.emit(ids, func(n int) (_ []uint32, err error) {
-		if n > len(a.viewed) {
-			if a.viewed, err = a.slab.take(n); err != nil {
-				return nil, err
-			}
-		}
-		return a.viewed[:n], nil
+	a.endView()
+	return a.emit(ids, func(n int) []uint32 {
+		a.viewed = viewPool.Get(n)
+		return *a.viewed
 	})
 }
 
-// emit finishes each group, and then writes each in its place.
-func (a *accumulator) emit(ids []uint32, allocate func(words int) ([]uint32, error)) (*column.Vector, error) {
+func (a *accumulator) endView() {
+	if a.viewed != nil {
+		viewPool.Put(a.viewed)
+		a.viewed = nil
+	}
+}
+
+// emit finishes each group, and then writes each in its place. The result is charged to the budget only while it is made.
+func (a *accumulator) emit(ids []uint32, allocate func(words int) []uint32) (*column.Vector, error) {
 	workers := max(1, min(a.resources.Workers, len(ids)/emitTask))
 	working := memory.Share{Budget: a.resources.Budget}
 	defer working.Release()
@@ -70,13 +64,13 @@ func (a *accumulator) emit(ids []uint32, allocate func(words int) ([]uint32, err
 		return nil, err
 	}
 	offsets, err := a.offsetsOf(ids)
+	if err == nil {
+		err = working.Add(4 * int(offsets[len(ids)]))
+	}
 	if err != nil {
 		return nil, err
 	}
-	words, err := allocate(int(offsets[len(ids)]))
-	if err != nil {
-		return nil, err
-	}
+	words := allocate(int(offsets[len(ids)]))
 	err = eachGroup(emitters, ids, func(e *emitter, row int) error {
 		return e.write(ids[row], words[offsets[row]:offsets[row+1]])
 	})

@@ -19,13 +19,13 @@ package registers
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/ogham/ogham/column"
+	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/gate"
 	"github.com/ogham/ogham/internal/kernel"
 )
@@ -91,21 +91,19 @@ func rowAt(v *column.Vector, row int) (Row, error) {
 	return parseRow(v.Entries.Coupons[v.Entries.Starts[row]:v.Entries.Ends[row]])
 }
 
-var errMalformed = errors.New("malformed sketch row")
-
 func parseRow(words []uint32) (Row, error) {
 	if len(words) == 0 || words[0] >= leastCoupon {
 		return Row{Coupons: words}, nil
 	}
 	lgK, keepsHIP := int(words[0]&^hasHIP), words[0]&hasHIP != 0
 	if lgK < MinLgK || lgK > MaxLgK || len(words) != denseWords(lgK, keepsHIP) {
-		return Row{}, fmt.Errorf("%w: %d words under the header %#x", errMalformed, len(words), words[0])
+		return Row{}, fmt.Errorf("%w: %d words under the header %#x", aggregate.ErrMalformed, len(words), words[0])
 	}
 	row := Row{Registers: asBytes(words[len(words)-1<<(lgK-2):])}
 	if keepsHIP {
 		row.HIP = math.Float64frombits(uint64(words[1]) | uint64(words[2])<<32)
 		if !(row.HIP > 0 && row.HIP <= math.MaxFloat64) {
-			return Row{}, fmt.Errorf("%w: its estimate is %v", errMalformed, row.HIP)
+			return Row{}, fmt.Errorf("%w: its estimate is %v", aggregate.ErrMalformed, row.HIP)
 		}
 	}
 	return row, nil

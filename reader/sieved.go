@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	// densestSample is the number of rows to a pick up to which it is quicker to find the group of every row.
-	densestSample = 6
+	// densestSieved is the number of rows to a pick up to which it is quicker to find the group of every row.
+	densestSieved = 6
 	// mostForeseen bounds the combinations of keys that are looked up before their rows are read.
 	mostForeseen = 256
 )
 
-// addSample feeds a metric whose highest limit lets it sieve first, and find the groups of few rows.
-func (w *grouper) addSample(metric, from, to int) (fed bool, err error) {
+// addSievedFirst feeds a metric whose highest limit lets it sieve first, and find the groups of few rows.
+func (w *grouper) addSievedFirst(metric, from, to int) (fed bool, err error) {
 	f := w.feeders[metric]
 	if f.gates == nil {
 		return false, nil
@@ -27,7 +27,7 @@ func (w *grouper) addSample(metric, from, to int) (fed bool, err error) {
 	if fed, err := w.addShortlisted(metric, from, to, limit, nil); fed || err != nil {
 		return fed, err
 	}
-	if f.sieveMask(&w.sieved, from, to, limit); w.sieved.countAbout(from, to) > (to-from)/densestSample {
+	if f.sieveMask(&w.sieved, from, to, limit); w.sieved.countAbout(from, to) > (to-from)/densestSieved {
 		return false, nil
 	}
 	return true, w.batches.each(&w.sieved, from, to, func(batch column.Selection) error { return w.addToGroups(metric, batch) })
@@ -42,8 +42,8 @@ func (w *grouper) addToGroups(metric int, batch column.Selection) error {
 	return w.feed(metric, batch, w.byRow(groups, ends))
 }
 
-// highestLimit returns a limit that no group of the rows in hand exceeds. A group that the pilot did not
-// see is Open, so after a pilot that takes keys with so few values that each combination can be looked up.
+// highestLimit returns a limit that no group of the rows in hand exceeds. After a pilot, a group that it
+// did not see is Open. So there is no lower limit unless every combination of keys can be looked up, and was seen.
 func (w *grouper) highestLimit(f *feeder) (byte, error) {
 	if f.limits.Others != aggregate.Open || len(f.limits.ByGroup) > mostForeseen || slices.Contains(f.limits.ByGroup, aggregate.Open) {
 		return f.limits.Others, nil
