@@ -71,7 +71,7 @@ func (a *accumulator) addRow(id uint32, words []uint32) error {
 		return a.addCoupons(id, words)
 	}
 	row, err := parseRow(words)
-	if err != nil {
+	if err != nil || a.isPilot() {
 		return err
 	}
 	return a.addRegisters(id, row.Registers, row.HIP)

@@ -38,6 +38,12 @@ func (g guesser) Pilot(entries int64, groups int) byte {
 	return gateFor(byte(math.Ilogb(oneIn) + 1))
 }
 
+// isPilot reports whether the scan is one that Confirm never accepts. It leaves out dense rows, which
+// the next scan must read whatever its limits. Its guesses can then only be looser.
+func (a *accumulator) isPilot() bool {
+	return a.resources.Limits != nil && leastValueUnder(a.resources.Limits.Others) > 1
+}
+
 // Guess implements aggregate.Guesser.
 func (guesser) Guess(pilot aggregate.Accumulator) (*aggregate.Limits, error) {
 	a := pilot.(*accumulator)
@@ -78,9 +84,6 @@ func (a *accumulator) sampledLoad(id uint32, least byte) (registers int, load fl
 	}
 	d := a.denseOf(id)
 	registers = len(d.registers)
-	if d.hip != 0 {
-		return registers, 0 // only a full scan can tell whether it is the only input
-	}
 	// Count the registers that reach a value, as linear counting does, at one where they are not crowded.
 	counts, reached, value := Histogram(d.registers), 0, MaxValue+1
 	for value > int(least) && reached+counts[value-1] <= registers*7/8 {
