@@ -7,6 +7,7 @@ import (
 	"github.com/ogham/ogham/column"
 	"github.com/ogham/ogham/internal/aggregate"
 	"github.com/ogham/ogham/internal/intern"
+	"github.com/ogham/ogham/internal/kernel"
 	"github.com/ogham/ogham/internal/memory"
 )
 
@@ -52,17 +53,25 @@ type distinct struct {
 	share  memory.Share
 	values *intern.Values
 	memo   intern.Memo
-	pairs  intern.Tuples
+	pairs  pairSet
 	groups int
-	seen   pairFilter
 
-	valueIDs, groupIDs, pairIDs []uint32
+	valueIDs, runEnds, runRows, spread []uint32
+	runValues                          column.Buffer
 	// lists and starts hold the value ids by group, once Emit has sorted the pairs.
 	lists, starts []uint32
 }
 
 func (a *distinct) Add(groups aggregate.Groups, states *column.Vector) error {
 	groups = a.flatten(groups, states)
+	ends := a.runsOf(states)
+	if ends != nil {
+		a.runRows = column.Resize(a.runRows, len(ends))
+		for run, end := range ends {
+			a.runRows[run] = end - 1
+		}
+		states = a.runValues.Gather(states, a.runRows)
+	}
 	ids, known := a.memo.Recall(a.valueIDs, states)
 	if a.valueIDs = ids; !known {
 		if err := a.values.Add(ids, states); err != nil {
@@ -70,36 +79,34 @@ func (a *distinct) Add(groups aggregate.Groups, states *column.Vector) error {
 		}
 		a.memo.Learn(ids, states)
 	}
-	a.groups, a.groupIDs = max(a.groups, groups.Count), a.groupIDs[:0]
-	a.seen.cover(a.groups, a.values.Len())
-	for i := a.seen.nextNew(groups, ids, 0); i < len(ids); i = a.seen.nextNew(groups, ids, i+1) {
-		if ids[i] != intern.NullID {
-			ids[len(a.groupIDs)] = ids[i]
-			a.groupIDs = append(a.groupIDs, groups.Of(i))
-		}
+	if ends != nil && groups.IDs != nil {
+		ids = aggregate.Groups{IDs: ids}.Spread(ends, &a.spread).IDs
 	}
-	a.pairIDs = column.Resize(a.pairIDs, len(a.groupIDs))
-	intern.Forget(a.pairIDs)
-	a.pairs.Add(a.pairIDs, [][]uint32{a.groupIDs, ids})
-	return a.share.Hold(a.values.Bytes() + a.pairs.Bytes() + 8*a.pairs.Len() + 4*a.groups + 8*cap(a.seen.words))
+	a.groups = max(a.groups, groups.Count)
+	groups.Count = a.groups
+	a.pairs.add(groups, ids, a.values.Len())
+	return a.share.Hold(a.values.Bytes() + a.pairs.bytes() + 8*a.pairs.list.Len() + 4*a.groups)
+}
+
+// runsOf returns where each run of one string ends, or nil unless the runs are long, as a leading dimension's are.
+func (a *distinct) runsOf(v *column.Vector) []uint32 {
+	const shortest = 4
+	if v.Type.Kind != column.String || v.Offsets != nil || v.Nulls != nil || v.Len < shortest {
+		return nil
+	}
+	a.runEnds = column.Resize(a.runEnds, v.Len)
+	if ends := kernel.RunEnds(a.runEnds, v.Codes[:v.Len]); len(ends) <= v.Len/shortest {
+		return ends
+	}
+	return nil
 }
 
 func (a *distinct) Absorb(other aggregate.Accumulator) error {
 	from := other.(*distinct)
 	defer from.Release()
-	const batch = 1 << 13
-	groups, ids := make([]uint32, 0, batch), make([]uint32, 0, batch)
-	for pair := range uint32(from.pairs.Len()) {
-		groups, ids = append(groups, from.pairs.Item(pair, 0)), append(ids, from.pairs.Item(pair, 1))
-		if len(ids) < batch && int(pair) < from.pairs.Len()-1 {
-			continue
-		}
-		if err := a.Add(aggregate.Groups{IDs: groups, Count: from.groups}, from.values.Vector(ids)); err != nil {
-			return err
-		}
-		groups, ids = groups[:0], ids[:0]
-	}
-	return nil
+	return from.pairs.eachBatch(func(groups, ids []uint32) error {
+		return a.Add(aggregate.Groups{IDs: groups, Count: from.groups}, from.values.Vector(ids))
+	})
 }
 
 func (a *distinct) Emit(groups []uint32) (*column.Vector, error) {
@@ -120,22 +127,22 @@ func (a *distinct) Emit(groups []uint32) (*column.Vector, error) {
 }
 
 func (a *distinct) sortPairs() {
-	a.lists, a.starts = make([]uint32, a.pairs.Len()), make([]uint32, a.groups+1)
-	for pair := range uint32(a.pairs.Len()) {
-		a.starts[a.pairs.Item(pair, 0)+1]++
+	a.lists, a.starts = make([]uint32, a.pairs.list.Len()), make([]uint32, a.groups+1)
+	for pair := range uint32(a.pairs.list.Len()) {
+		a.starts[a.pairs.list.Item(pair, 0)+1]++
 	}
 	for group := range a.groups {
 		a.starts[group+1] += a.starts[group]
 	}
 	next := slices.Clone(a.starts)
-	for pair := range uint32(a.pairs.Len()) {
-		group := a.pairs.Item(pair, 0)
-		a.lists[next[group]] = a.pairs.Item(pair, 1)
+	for pair := range uint32(a.pairs.list.Len()) {
+		group := a.pairs.list.Item(pair, 0)
+		a.lists[next[group]] = a.pairs.list.Item(pair, 1)
 		next[group]++
 	}
 }
 
 func (a *distinct) Release() {
 	a.share.Release()
-	*a = distinct{kind: a.kind, share: a.share, values: intern.NewValues(a.kind), pairs: intern.Tuples{Width: 2}}
+	*a = distinct{kind: a.kind, share: a.share, values: intern.NewValues(a.kind), pairs: newPairSet()}
 }

@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -124,29 +125,48 @@ func TestSumsOfRunsEqualExactSums(t *testing.T) {
 	}
 }
 
-// The values grow in number from batch to batch, past what the filter of pairs can cover.
+// The values grow in number from batch to batch, past what the bitmap of pairs can cover.
 func TestDistinctCountsEqualAMap(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	a, err := defineDistinct(aggregate.Call{Args: []column.Field{{Name: "x", Type: column.Type{Kind: column.Long}}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	accumulator, seen, want := a.NewAccumulator(aggregate.Resources{Budget: &memory.Budget{}}), map[[2]int64]bool{}, make([]int64, 1100)
-	for groups := 1; groups < len(want); groups += 1 + groups/4 {
-		ids, values := make([]uint32, 3000), make([]int64, 3000)
-		for i := range ids {
-			ids[i], values[i] = uint32(random.IntN(groups)), random.Int64N(int64(1+random.IntN(100*groups)))
-			if pair := [2]int64{int64(ids[i]), values[i]}; !seen[pair] {
-				seen[pair] = true
-				want[ids[i]]++
-			}
-		}
-		if err := accumulator.Add(aggregate.Groups{IDs: ids, Count: groups}, column.Longs(values...)); err != nil {
+	for _, kind := range []column.Kind{column.Long, column.String} {
+		random := rand.New(rand.NewPCG(1, 2))
+		a, err := defineDistinct(aggregate.Call{Args: []column.Field{{Name: "x", Type: column.Type{Kind: kind}}}})
+		if err != nil {
 			t.Fatal(err)
 		}
-	}
-	states, err := accumulator.Emit(column.Sequence(nil, len(want)))
-	if err != nil || !reflect.DeepEqual(a.Finish(states).Longs, want) || accumulator.(*distinct).seen.words != nil {
-		t.Errorf("the counts differ, or the filter was never outgrown: %v", err)
+		resources := aggregate.Resources{Budget: &memory.Budget{}}
+		total, part, seen, want := a.NewAccumulator(resources), a.NewAccumulator(resources), map[[2]int64]bool{}, make([]int64, 1100)
+		for round, count := 0, 1; count < len(want); round, count = round+1, count+1+count/8 {
+			groups, numbers, nulls := aggregate.Groups{IDs: make([]uint32, 3000), Count: count}, make([]int64, 3000), make([]bool, 3000)
+			if round%5 == 0 {
+				groups.IDs, groups.Only = nil, uint32(count/2)
+			}
+			texts := column.Strings()
+			for i := range numbers {
+				if numbers[i] = random.Int64N(int64(1 + random.IntN(100*count))); i > 0 && round%2 == 0 && random.IntN(9) > 0 {
+					numbers[i] = numbers[i-1]
+				} else {
+					texts.Dict.Append(fmt.Sprint(numbers[i]))
+				}
+				if texts.Codes, texts.Len = append(texts.Codes, uint32(texts.Dict.Len()-1)), i+1; groups.IDs != nil {
+					groups.IDs[i] = uint32(random.IntN(count))
+				}
+				nulls[i] = round%3 == 0 && random.IntN(9) == 0
+				if pair := [2]int64{int64(groups.Of(i)), numbers[i]}; !seen[pair] && !nulls[i] {
+					seen[pair] = true
+					want[groups.Of(i)]++
+				}
+			}
+			values := map[column.Kind]*column.Vector{column.Long: column.Longs(numbers...), column.String: texts}[kind]
+			if round%3 == 0 {
+				values.Nulls = nulls
+			}
+			if err := errors.Join([]aggregate.Accumulator{total, part}[random.IntN(2)].Add(groups, values), total.Absorb(part)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		states, err := total.Emit(column.Sequence(nil, len(want)))
+		if err != nil || !reflect.DeepEqual(a.Finish(states).Longs, want) || !total.(*distinct).pairs.hashed {
+			t.Errorf("%s: the counts differ, or the bitmap was never outgrown: %v", kind, err)
+		}
 	}
 }
