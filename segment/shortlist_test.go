@@ -60,10 +60,10 @@ func TestAShortlistHoldsTheRarestSixteenth(t *testing.T) {
 			}
 			some := picks(random, first, end, 0.5)
 			for _, places := range []column.Selection{places, some} {
-				got, all := must(cursor.Read(list, places)), []byte(nil)
+				got := must(cursor.Read(list, places))
 				for row := range got.Len {
 					entry := must(segtest.AppendRow(nil, want, places.At(row)-first))
-					if all = append(all, entry...); !bytes.Equal(must(segtest.AppendRow(nil, got, row)), entry) {
+					if !bytes.Equal(must(segtest.AppendRow(nil, got, row)), entry) {
 						t.Fatalf("%s: place %d has the wrong entry", name, places.At(row))
 					}
 				}

@@ -14,6 +14,8 @@ const (
 	leastShortlisted = 1 << 14
 	// A list with more than one in so many of the entries is not short. Rows that are samples make it so.
 	shortestShare = 8
+	// listedRows is how many rows are taken between looks at the list's length.
+	listedRows = 1 << 10
 )
 
 // shortlisted is a shortlist in memory.
@@ -23,6 +25,7 @@ type shortlisted struct {
 	hashes         []uint64
 	coupons        []uint32
 	reals          []float64
+	next           [1]uint64 // working space
 }
 
 // add lists the leading entries of each row for as long as their gates are within the limit.
@@ -67,13 +70,11 @@ func (s *shortlisted) addEntry(e *column.Entries, at uint32, entryBytes int, lim
 		}
 		return listed, nil
 	}
-	n := len(s.hashes)
-	longer := append(s.hashes, 0) //nolint:gocritic // it is kept only if the hash is listed
-	if err := e.ReadHashes(longer[n:], int(at)); err != nil {
+	if err := e.ReadHashes(s.next[:], int(at)); err != nil {
 		return false, err
 	}
-	if own := gate.OfHash(longer[n]); own <= limit {
-		s.hashes, s.gates, listed = longer, append(s.gates, own), true
+	if own := gate.OfHash(s.next[0]); own <= limit {
+		s.hashes, s.gates, listed = append(s.hashes, s.next[0]), append(s.gates, own), true
 	}
 	return listed, nil
 }
@@ -110,8 +111,8 @@ func (w *writer) writeShortlist(e *column.Entries, t column.SketchType) error {
 	}
 	var list shortlisted
 	most := w.column.values / shortestShare
-	for from := 0; from < len(e.Starts) && len(list.rows) <= most; from += verifyRows {
-		part, to := *e, min(from+verifyRows, len(e.Starts))
+	for from := 0; from < len(e.Starts) && len(list.rows) <= most; from += listedRows {
+		part, to := *e, min(from+listedRows, len(e.Starts))
 		part.Starts, part.Ends, part.Gates = e.Starts[from:to], e.Ends[from:to], e.Gates[from:to]
 		if err := list.add(&part, t, from); err != nil {
 			return err
