@@ -108,7 +108,7 @@ func TestRememberedRowsEqualHashedOnes(t *testing.T) {
 				dicts[i] = &column.Dictionary{Stable: random.IntN(10) > 0}
 			}
 			for least := 1 + random.IntN(40); dicts[i].Len() < least || random.IntN(10) == 0; {
-				dicts[i].Append(fmt.Sprint(dicts[i].Len() + batch/50%2*random.IntN(3)))
+				dicts[i].Append(fmt.Sprint(dicts[i].Len() + batch/50%2*random.IntN(3) + batch/520*batch%7*50))
 			}
 			v := &column.Vector{Type: column.Type{Kind: column.String}, Len: n, Dict: dicts[i]}
 			for nulls := random.IntN(2) == 0; len(v.Codes) < n; {

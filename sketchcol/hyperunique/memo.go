@@ -21,8 +21,8 @@ const (
 	unknown = math.MaxUint32
 )
 
-// memo remembers the coupon for each combination of some string fields' codes. It reads a row's
-// codes as the digits of one number, in which null is the digit after a dictionary's last.
+// memo remembers the coupon for each combination of some string fields' values. It reads a row's
+// values as the digits of one number. A value keeps its digit from one segment's dictionary to the next.
 type memo struct {
 	places  []place
 	coupons []uint32 // unknown until it is needed
@@ -33,10 +33,15 @@ type memo struct {
 
 // place is one field's part in the numbering.
 type place struct {
-	dict *column.Dictionary
-	base int // one more than the length that dict had
-	// digits has each value's digit, in memory that outlives dict, unless the memo is not worth carrying.
-	digits map[string]uint32
+	base int
+	null uint32
+	// byValue has the other digits, in memory that outlives dict, unless the memo is not worth carrying.
+	byValue map[string]uint32
+
+	dict  *column.Dictionary
+	codes int // the length that dict had
+	// byCode is empty when each code is its own digit.
+	byCode []uint32
 }
 
 // enter readies the memo for the fields' dictionaries, and reports whether their combinations fit.
@@ -47,90 +52,81 @@ func (m *memo) enter(fields []*column.Vector) bool {
 			return false
 		}
 		combinations, values = combinations*(v.Dict.Len()+1), values+v.Dict.Len()
-		same = same && m.places[i].dict == v.Dict && m.places[i].base == v.Dict.Len()+1
+		same = same && m.places[i].dict == v.Dict && m.places[i].codes == v.Dict.Len()
 	}
-	if same {
+	if same || len(m.places) == len(fields) && m.places[0].byValue != nil && m.carryOver(fields) {
 		return true
 	}
-	if combinations < leastFanOut*values {
-		m.restart(fields, combinations)
-		return true
-	}
-	if len(m.places) != len(fields) || m.places[0].digits == nil {
-		m.restart(fields, combinations)
-	} else if !m.carryOver(fields, combinations) {
-		return true
-	}
-	for i := range m.places {
-		m.places[i].listDigits()
+	m.places, m.coupons = m.places[:0], column.Resize(m.coupons, combinations)
+	kernel.Fill(m.coupons, unknown)
+	for _, v := range fields {
+		p := place{base: v.Dict.Len() + 1, null: uint32(v.Dict.Len()), dict: v.Dict, codes: v.Dict.Len()}
+		if combinations >= leastFanOut*values {
+			p.byValue = make(map[string]uint32, p.codes)
+			for code := range p.codes {
+				p.byValue[strings.Clone(p.dict.At(code))] = uint32(code)
+			}
+		}
+		m.places = append(m.places, p)
 	}
 	return true
 }
 
-func (m *memo) restart(fields []*column.Vector, combinations int) {
-	m.places, m.coupons = m.places[:0], column.Resize(m.coupons, combinations)
-	kernel.Fill(m.coupons, unknown)
-	for _, v := range fields {
-		m.places = append(m.places, place{dict: v.Dict, base: v.Dict.Len() + 1})
-	}
-}
-
-func (p *place) listDigits() {
-	p.digits = make(map[string]uint32, p.base)
-	for code := range p.base - 1 {
-		p.digits[strings.Clone(p.dict.At(code))] = uint32(code)
-	}
-}
-
-// carryOver moves the coupons to their numbers under new dictionaries, and reports whether any number changed.
-func (m *memo) carryOver(fields []*column.Vector, combinations int) (renumbered bool) {
-	oldDigits := make([][]int, len(fields))
+// carryOver keeps the coupons under new dictionaries, and reports whether all values so far still fit.
+func (m *memo) carryOver(fields []*column.Vector) bool {
+	combinations, old := 1, make([]int, len(fields))
 	for i, v := range fields {
-		var changed bool
-		oldDigits[i], changed = m.places[i].digitsOf(v.Dict)
-		m.places[i].dict, renumbered = v.Dict, renumbered || changed
+		p := &m.places[i]
+		if old[i] = p.base; p.dict != v.Dict || p.codes != v.Dict.Len() {
+			p.translate(v.Dict)
+		}
+		if combinations *= p.base; combinations > mostCombinations {
+			return false
+		}
 	}
-	if renumbered {
-		old := memo{places: slices.Clone(m.places), coupons: slices.Clone(m.coupons)}
-		m.restart(fields, combinations)
-		copyCoupons(m.coupons, old.coupons, old.places, oldDigits)
+	if combinations > len(m.coupons) {
+		wider := slices.Repeat([]uint32{unknown}, combinations)
+		m.copyCoupons(wider, m.coupons, old)
+		m.coupons = wider
 	}
-	return renumbered
+	return true
 }
 
-// digitsOf returns the digit here of each of another dictionary's values and then of null, or -1 for a new value.
-func (p *place) digitsOf(dict *column.Dictionary) (digits []int, changed bool) {
-	digits = make([]int, dict.Len(), dict.Len()+1)
-	for code := range digits {
-		digit, known := p.digits[dict.At(code)]
-		if digits[code] = int(digit); !known {
-			digits[code] = -1
+// translate finds the digit of each code of a dictionary. New values raise the base.
+func (p *place) translate(dict *column.Dictionary) {
+	p.dict, p.codes, p.byCode = dict, dict.Len(), p.byCode[:0]
+	own := true
+	for code := range p.codes {
+		digit, known := p.byValue[dict.At(code)]
+		if !known {
+			digit, p.base = uint32(p.base), p.base+1
+			p.byValue[strings.Clone(dict.At(code))] = digit
 		}
-		changed = changed || digits[code] != code
+		p.byCode, own = append(p.byCode, digit), own && int(digit) == code
 	}
-	return append(digits, p.base-1), changed || dict.Len() != p.base-1
+	if own {
+		p.byCode = p.byCode[:0]
+	}
 }
 
-// copyCoupons fills a table from an old one, a leading digit at a time.
-func copyCoupons(dst, src []uint32, places []place, oldDigits [][]int) {
-	dstStep, srcStep := len(dst)/len(oldDigits[0]), len(src)/places[0].base
-	for digit, old := range oldDigits[0] {
-		switch {
-		case old < 0:
-		case len(places) == 1:
-			dst[digit] = src[old]
-		default:
-			copyCoupons(dst[digit*dstStep:][:dstStep], src[old*srcStep:][:srcStep], places[1:], oldDigits[1:])
-		}
+// copyCoupons fills a table from one in lower bases, which are those of the last places, a leading digit at a time.
+func (m *memo) copyCoupons(dst, src []uint32, bases []int) {
+	if len(bases) == 1 {
+		copy(dst, src)
+		return
+	}
+	dstStep, srcStep := len(dst)/m.places[len(m.places)-len(bases)].base, len(src)/bases[0]
+	for digit := range bases[0] {
+		m.copyCoupons(dst[digit*dstStep:][:dstStep], src[digit*srcStep:][:srcStep], bases[1:])
 	}
 }
 
 // recall sets each row's coupon, and hashes the combinations that are new.
 func (m *memo) recall(coupons []uint32, fields []*column.Vector, rule ids.Rule) {
 	m.numbers, m.digits = column.Resize(m.numbers, len(coupons)), column.Resize(m.digits, len(coupons))
-	numbers := digitsIn(fields[0], m.numbers)
+	numbers := m.places[0].digitsIn(fields[0], m.numbers)
 	for i, v := range fields[1:] {
-		kernel.AppendDigits(m.numbers, numbers, digitsIn(v, m.digits), uint32(m.places[i+1].base))
+		kernel.AppendDigits(m.numbers, numbers, m.places[i+1].digitsIn(v, m.digits), uint32(m.places[i+1].base))
 		numbers = m.numbers
 	}
 	// Hardly any coupon has its top bit set.
@@ -171,14 +167,24 @@ func (m *memo) hash(fields []*column.Vector, row int, rule ids.Rule) uint32 {
 	return couponOf(murmur3.Sum128(text[:len(text)-1]))
 }
 
-// digitsIn returns a field's digits for as many rows as spare has: its codes if it has no nulls, or else in spare.
-func digitsIn(v *column.Vector, spare []uint32) []uint32 {
+// digitsIn returns a field's digits for as many rows as spare has: its own codes if those will do, or else in spare.
+func (p *place) digitsIn(v *column.Vector, spare []uint32) []uint32 {
+	codes := v.Codes[:len(spare)]
 	if v.Nulls == nil {
-		return v.Codes[:len(spare)]
+		if len(p.byCode) == 0 {
+			return codes
+		}
+		kernel.Gather(spare, p.byCode, codes)
+		return spare
 	}
-	for row := range spare {
-		if spare[row] = v.Codes[row]; v.Nulls[row] {
-			spare[row] = uint32(v.Dict.Len())
+	for row, code := range codes {
+		switch {
+		case v.Nulls[row]:
+			spare[row] = p.null
+		case len(p.byCode) == 0:
+			spare[row] = code
+		default:
+			spare[row] = p.byCode[code]
 		}
 	}
 	return spare

@@ -127,11 +127,11 @@ func (a *accumulator) closeTally(id uint32) error {
 }
 
 // sampleTally adds to a group's levels evenly spaced values of a tally, from a random start. Most
-// are of one level, which gets from 8k to 16k. The weight that those cannot make up goes to lighter ones at both ends.
+// are of one level, which gets from 4k to 8k. The weight that those cannot make up goes to lighter ones at both ends.
 func (a *accumulator) sampleTally(id uint32, t *tally) error {
 	k := a.typ.Sketch.Size
 	parts := t.total / uint64(k)
-	top := max(bits.Len64(parts)-4, 1)
+	top := max(bits.Len64(parts)-3, 1)
 	dice := newDice(uint64(t.low)+uint64(t.counts[len(t.counts)/2]), t.total, top)
 	s := tallySampler{tally: t, start: dice.roll(top), reached: uint64(t.counts[0])}
 	for step := 1 - top; step < top; step++ {
@@ -164,11 +164,12 @@ type tallySampler struct {
 // next takes one value from each of the following stretches of 2^level.
 func (s *tallySampler) next(samples []float64, level int) {
 	weight := uint64(1) << level
+	counts, place, reached, rank := s.counts, s.place, s.reached, s.rank+s.start&(weight-1)
 	for i := range samples {
-		for s.reached <= s.rank+s.start%weight {
-			s.place++
-			s.reached += uint64(s.counts[s.place])
+		for ; reached <= rank; reached += uint64(counts[place]) {
+			place++
 		}
-		samples[i], s.rank = float64(s.low+int64(s.place)), s.rank+weight
+		samples[i], rank = float64(s.low+int64(place)), rank+weight
 	}
+	s.place, s.reached, s.rank = place, reached, s.rank+weight*uint64(len(samples))
 }
