@@ -26,6 +26,9 @@ type denseCache struct {
 	constants []uint32
 	cells     []uint32
 	filled    []uint32 // cells to forget, so that many small segments do not each pay for clearing all
+	// With several keys, books turn the groups of other assigners into cells. Those below caughtUp have been tried.
+	books    []codeBook
+	caughtUp int
 
 	index, groups      []uint32
 	ends, runCells     []uint32
@@ -39,7 +42,7 @@ func (d *denseCache) fit(keys []*column.Vector) bool {
 	if d.dicts == nil {
 		n := len(keys)
 		d.dicts, d.sizes, d.constants = make([]*column.Dictionary, n), make([]uint32, n), make([]uint32, n)
-		d.copies = make([]column.Dictionary, n)
+		d.copies, d.books = make([]column.Dictionary, n), make([]codeBook, n)
 		d.missedKeys, d.buffers = make([]*column.Vector, n), make([]column.Buffer, n)
 	}
 	cells := 1
@@ -86,6 +89,9 @@ func (d *denseCache) forget() {
 		d.cells[cell] = intern.Missing
 	}
 	d.filled = d.filled[:0]
+	for i := range d.books {
+		d.books[i].forget()
+	}
 }
 
 func (a *Assigner) assignDense(keys []*column.Vector, n int) (groups, ends []uint32, err error) {
@@ -113,7 +119,10 @@ func (a *Assigner) assignDense(keys []*column.Vector, n int) (groups, ends []uin
 		}
 		index = d.runCells
 	}
-	d.groups = column.Resize(d.groups, len(index))
+	if d.groups = column.Resize(d.groups, len(index)); len(d.missedRows) > 0 && a.sharesCombinations() {
+		a.catchUp()
+	}
+	d.missedRows = d.missedRows[:0]
 	if !gather(d.groups, d.cells, index) {
 		err = a.fillDense(keys, index, ends)
 	}
@@ -205,6 +214,11 @@ func (a *Assigner) fillDense(keys []*column.Vector, index, ends []uint32) error 
 	}
 	for i, cell := range d.filled[known:] {
 		d.cells[cell] = groups[i]
+	}
+	for position, v := range keys {
+		if v.Len != 1 && a.sharesCombinations() {
+			d.books[position].learn(a.rowIDs[position], d.missedKeys[position])
+		}
 	}
 	for _, i := range d.missed {
 		d.groups[i] = d.cells[index[i]]

@@ -152,6 +152,40 @@ func TestRunsOfKeysGetTheGroupsOfTheirRows(t *testing.T) {
 	}
 }
 
+func TestAnAssignerCatchesUpWithAnother(t *testing.T) {
+	dict := &column.Dictionary{Stable: true}
+	for _, value := range []string{"a", "b", "c"} {
+		dict.Append(value)
+	}
+	batchOf := func(day int64, first, second []uint32) []*column.Vector {
+		text := column.Type{Kind: column.String}
+		return []*column.Vector{{Type: text, Len: len(first), Dict: dict, Codes: first}, column.Times(day), {Type: text, Len: len(second), Dict: dict, Codes: second}}
+	}
+	keys := NewKeys([]column.Kind{column.String, column.Time, column.String}, new(memory.Budget))
+	one, other := keys.NewAssigner(), keys.NewAssigner()
+	for step, c := range []struct {
+		by     *Assigner
+		batch  []*column.Vector
+		misses int
+	}{
+		{one, batchOf(1, []uint32{0, 1}, []uint32{1, 2}), 2},
+		{other, batchOf(2, []uint32{1, 0}, []uint32{1, 2}), 2},
+		{other, batchOf(1, []uint32{1, 0, 2}, []uint32{1, 2, 2}), 3},
+		{one, batchOf(1, []uint32{2, 1, 0, 0}, []uint32{2, 1, 2, 1}), 1}, // it has not met "c" in the first key
+	} {
+		groups, err := c.by.Assign(c.batch, c.batch[0].Len)
+		emitted := keys.Emit(column.Sequence(nil, keys.Len()))
+		for row := range c.batch[0].Len {
+			if err != nil || int(groups.Of(row)) >= groups.Count || spell(emitted, int(groups.Of(row))) != spell(c.batch, row) {
+				t.Fatalf("step %d: row %d has the wrong group, or %v", step, row, err)
+			}
+		}
+		if got := len(c.by.dense.missedRows); got != c.misses {
+			t.Errorf("step %d: %d rows were looked up, want %d", step, got, c.misses)
+		}
+	}
+}
+
 func TestFindAddsNothing(t *testing.T) {
 	keys := NewKeys([]column.Kind{column.Time, column.String}, new(memory.Budget))
 	added, err := keys.NewAssigner().Assign([]*column.Vector{column.Times(1, 2, 2), column.Strings("a", "b", "c")}, 3)
