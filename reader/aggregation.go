@@ -21,6 +21,8 @@ type aggregation struct {
 	limits  []*aggregate.Limits
 	summary Summary
 	workers []*grouper
+	// piloting says that the pass only samples, so it may leave rows out.
+	piloting bool
 
 	// contest is set when the groups will be finished here. uncut holds its metric's guess while the
 	// scan runs under cut limits, and leaders then holds the only groups that can be in the result.

@@ -99,7 +99,9 @@ func (a *aggregation) pilot(morsels []morsel, guessed []int) error {
 	if len(guessed) == 0 {
 		return nil
 	}
-	if err := a.pass(morsels, guessed); err != nil {
+	a.piloting = true
+	err := a.pass(morsels, guessed)
+	if a.piloting = false; err != nil {
 		return err
 	}
 	for _, i := range guessed {

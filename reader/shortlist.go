@@ -99,6 +99,9 @@ func (w *grouper) addListed(from, to int, wanted *mask) error {
 }
 
 func (w *grouper) addUnlisted(from, to int) (err error) {
+	if w.run.piloting {
+		return nil
+	}
 	s := &w.shortlister
 	if s.rows, err = s.list.Unlisted(s.rows, from, to); err != nil {
 		return err

@@ -110,10 +110,7 @@ func RunEnds(dst, ids []uint32) []uint32 {
 	}
 	dst = dst[:len(ids)]
 	n, done := 0, 0
-	if useAVX512 {
-		done = (len(ids) - 1) &^ (vectorLanes - 1)
-		n = runEndsAVX512(dst, ids[:done+1])
-	} else if useAVX2 {
+	if useAVX2 {
 		done = (len(ids) - 1) &^ 63
 		n = runEndsAVX2(dst, ids[:done+1], &chosenLanes)
 	}

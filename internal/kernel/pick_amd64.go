@@ -21,11 +21,6 @@ func gatherSmallAVX512(dst []uint32, table *[64]uint32, index []uint32) uint32
 //go:noescape
 func gatherRunsAVX512(dst, table, index []uint32) (done int, seen uint32)
 
-// runEndsAVX512 takes a multiple of sixteen ids and one more, and leaves out the last run.
-//
-//go:noescape
-func runEndsAVX512(dst, ids []uint32) int
-
 //go:noescape
 func positionsAVX2(dst []uint32, words []uint64, base uint32, lanes *[256][8]byte) (n, used int)
 

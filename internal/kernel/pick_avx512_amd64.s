@@ -231,34 +231,3 @@ done:
 	MOVL DX, seen+80(FP)
 	VZEROUPPER
 	RET
-
-// func runEndsAVX512(dst, ids []uint32) int
-TEXT ·runEndsAVX512(SB), NOSPLIT, $0-56
-	MOVQ         dst_base+0(FP), DI
-	MOVQ         ids_base+24(FP), SI
-	MOVQ         ids_len+32(FP), CX
-	DECQ         CX
-	VPMOVZXBD    byteNumbers<>+1(SB), Z1
-	MOVL         $16, AX
-	VPBROADCASTD AX, Z2
-	XORL         DX, DX
-	XORL         BX, BX
-	JMP          test
-
-sixteen:
-	VMOVDQU32     (SI)(BX*4), Z3
-	VPCMPUD       $4, 4(SI)(BX*4), Z3, K1
-	VPCOMPRESSD.Z Z1, K1, Z4
-	VMOVDQU32     Z4, (DI)(DX*4)
-	KMOVW         K1, AX
-	POPCNTL       AX, AX
-	ADDQ          AX, DX
-	VPADDD        Z2, Z1, Z1
-	ADDQ          $16, BX
-
-test:
-	CMPQ BX, CX
-	JLT  sixteen
-	MOVQ DX, ret+48(FP)
-	VZEROUPPER
-	RET

@@ -9,7 +9,6 @@ var (
 	passGatesAVX512   func(rows, kept, groups []uint32, gates []byte, limits *[128]byte, first uint32) int
 	gatherSmallAVX512 func(dst []uint32, table *[64]uint32, index []uint32) uint32
 	gatherRunsAVX512  func(dst, table, index []uint32) (done int, seen uint32)
-	runEndsAVX512     func(dst, ids []uint32) int
 
 	positionsAVX2    func(dst []uint32, words []uint64, base uint32, lanes *[256][8]byte) (n, used int)
 	runEndsAVX2      func(dst, ids []uint32, lanes *[256][8]byte) int

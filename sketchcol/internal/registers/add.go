@@ -2,6 +2,7 @@ package registers
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 
 	"github.com/ogham/ogham/column"
@@ -69,11 +70,25 @@ func (a *accumulator) addToOne(id uint32, e *column.Entries, n int) error {
 		ids[i] = id
 	}
 	for from := 0; from < n; from += len(ids) {
+		if e.Gates != nil && e.Gates[from] == denseGate {
+			fetchHeaders(e, from, min(from+len(ids), n))
+		}
 		if err := a.scatter(ids[:min(len(ids), n-from)], e, from); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// fetchHeaders brings the starts of scattered dense rows into the cache. In a loop this plain their misses overlap.
+func fetchHeaders(e *column.Entries, from, to int) {
+	var sum uint32
+	for row, start := range e.Starts[from:to] {
+		if start < e.Ends[from+row] {
+			sum += e.Coupons[start]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // addRuns adds adjacent rows, as runs where sorting has brought a group's rows together.
