@@ -31,45 +31,58 @@ GLOBL byteNumbers<>(SB), RODATA|NOPTR, $64
 	VPADDD        Z1, Z4, Z4; \
 	VMOVDQU32     Z4, (64*quarter)(DI)(DX*4)
 
-// func positionsAVX512(dst []uint32, words []uint64, base uint32) (n, used int)
-TEXT ·positionsAVX512(SB), NOSPLIT, $0-72
-	MOVQ         dst_base+0(FP), DI
-	MOVQ         dst_len+8(FP), R8
-	SUBQ         $64, R8
-	MOVQ         words_base+24(FP), SI
-	MOVQ         words_len+32(FP), CX
-	MOVL         base+48(FP), AX
-	VPBROADCASTD AX, Z1
-	VMOVDQU64    byteNumbers<>(SB), Z0
-	MOVL         $64, AX
-	VPBROADCASTD AX, Z2
-	VPSLLD       $3, Z2, Z5
-	XORL         DX, DX
-	XORL         BX, BX
+#define EIGHT_FILLED(offset, mask) \
+	VMOVDQU64 offset(SI)(BX*8), Z3; \
+	VPTESTMQ  Z3, Z3, mask
 
-block:
-	// Eight empty words are skipped at once. Any other block is done without testing each for zero.
+// func positionsAVX512(dst []uint32, words []uint64, base uint32) (n, used int)
+//
+// It lists which of 32 words have a bit, and visits those alone.
+TEXT ·positionsAVX512(SB), NOSPLIT, $0-72
+	MOVQ      dst_base+0(FP), DI
+	MOVQ      dst_len+8(FP), R8
+	SUBQ      $64, R8
+	MOVQ      words_base+24(FP), SI
+	MOVQ      words_len+32(FP), CX
+	MOVL      base+48(FP), R10
+	VMOVDQU64 byteNumbers<>(SB), Z0
+	XORL      DX, DX
+	XORL      BX, BX
 	CMPQ      DX, R8
 	JGT       done
-	LEAQ      8(BX), R9
-	CMPQ      R9, CX
-	JGT       tail
-	VMOVDQU64 (SI)(BX*8), Z3
-	VPTESTMQ  Z3, Z3, K1
-	KORTESTW  K1, K1
-	JNZ       word
-	VPADDD    Z5, Z1, Z1
-	MOVQ      R9, BX
-	JMP       block
+
+block:
+	MOVQ     CX, AX
+	SUBQ     BX, AX
+	JLE      finished
+	CMPQ     AX, $32
+	JB       tail
+	EIGHT_FILLED(0, K1)
+	EIGHT_FILLED(64, K2)
+	EIGHT_FILLED(128, K3)
+	EIGHT_FILLED(192, K4)
+	KUNPCKBW K1, K2, K1
+	KUNPCKBW K3, K4, K3
+	KUNPCKWD K1, K3, K1
+	KMOVD    K1, R11
+	TESTL    R11, R11
+	JNZ      word
+	ADDQ     $32, BX
+	JMP      block
 
 tail:
-	MOVQ CX, R9
-	CMPQ BX, CX
-	JEQ  done
+	MOVL  $-1, R11
+	BZHIL AX, R11, R11
 
 word:
-	KMOVQ         (SI)(BX*8), K1
-	POPCNTQ       (SI)(BX*8), AX
+	TZCNTL        R11, R9
+	ADDQ          BX, R9
+	MOVL          R9, AX
+	SHLL          $6, AX
+	ADDL          R10, AX
+	VPBROADCASTD  AX, Z1
+	KMOVQ         (SI)(R9*8), K1
+	POPCNTQ       (SI)(R9*8), AX
 	VPCOMPRESSB.Z Z0, K1, Z3
 	VPMOVZXBD     X3, Z4
 	VPADDD        Z1, Z4, Z4
@@ -81,13 +94,19 @@ word:
 	STORE_QUARTER(3)
 
 next:
-	ADDQ   AX, DX
-	VPADDD Z2, Z1, Z1
-	INCQ   BX
-	CMPQ   BX, R9
-	JEQ    block
-	CMPQ   DX, R8
-	JLE    word
+	ADDQ  AX, DX
+	CMPQ  DX, R8
+	JGT   full
+	BLSRL R11, R11
+	JNZ   word
+	ADDQ  $32, BX
+	JMP   block
+
+full:
+	LEAQ 1(R9), CX
+
+finished:
+	MOVQ CX, BX
 
 done:
 	MOVQ DX, n+56(FP)
