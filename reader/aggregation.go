@@ -71,7 +71,7 @@ func (a *aggregation) pass(morsels []morsel, chosen []int) error {
 	for _, w := range a.workers {
 		w.begin(chosen)
 	}
-	inOrder := sequencer{aggregation: a, waiting: make([][]aggregate.Accumulator, len(morsels))}
+	inOrder := sequencer{aggregation: a, waiting: make([]*handover, len(morsels))}
 	defer inOrder.release()
 	ordered := slices.ContainsFunc(chosen, func(i int) bool { return a.plan.grouping.metrics[i].Ordered })
 	err := parallel.Do(len(a.workers), len(morsels), func(worker, task int) error {
@@ -84,7 +84,7 @@ func (a *aggregation) pass(morsels []morsel, chosen []int) error {
 		if !ordered {
 			return nil
 		}
-		return inOrder.take(task, w.accumulators)
+		return inOrder.take(task, w)
 	})
 	if err != nil {
 		return err

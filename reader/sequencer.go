@@ -14,22 +14,29 @@ type sequencer struct {
 	mutex   sync.Mutex
 	next    int
 	active  bool
-	waiting [][]aggregate.Accumulator
-	emptied [][]aggregate.Accumulator
+	waiting []*handover
+	emptied []*handover
 	// merging is held by the worker that merges. Others queue for it only when they are too far ahead.
 	merging sync.Mutex
 	failure error
 }
 
+// handover is the ordered accumulators that a worker filled from one morsel.
+type handover struct {
+	from *grouper
+	set  []aggregate.Accumulator
+}
+
 // take swaps a worker's ordered accumulators for empty ones.
-func (s *sequencer) take(task int, workers []aggregate.Accumulator) error {
-	if idle, backlog := s.deposit(task, workers); !idle && backlog <= len(s.workers) {
+func (s *sequencer) take(task int, w *grouper) error {
+	defer s.refill(w)
+	if idle, backlog := s.deposit(task, w); !idle && backlog <= len(s.workers) {
 		return nil
 	}
 	s.merging.Lock()
 	defer s.merging.Unlock()
-	for set := s.advance(nil); set != nil && s.failure == nil; set = s.advance(set) {
-		if s.failure = s.absorb(set); s.failure != nil {
+	for h := s.advance(nil); h != nil && s.failure == nil; h = s.advance(h) {
+		if s.failure = s.absorb(h.set); s.failure != nil {
 			break
 		}
 	}
@@ -37,26 +44,37 @@ func (s *sequencer) take(task int, workers []aggregate.Accumulator) error {
 }
 
 // deposit reports whether nobody is merging, and how many morsels precede this one and are not merged.
-func (s *sequencer) deposit(task int, workers []aggregate.Accumulator) (idle bool, backlog int) {
+func (s *sequencer) deposit(task int, w *grouper) (idle bool, backlog int) {
+	h := &handover{from: w, set: make([]aggregate.Accumulator, len(w.accumulators))}
+	s.swap(h.set, w.accumulators)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	var set []aggregate.Accumulator
-	if last := len(s.emptied) - 1; last >= 0 {
-		set, s.emptied = s.emptied[last], s.emptied[:last]
-	} else {
-		set = make([]aggregate.Accumulator, len(workers))
-	}
-	for i, m := range s.plan.grouping.metrics {
-		if m.Ordered {
-			set[i], workers[i] = workers[i], set[i]
-		}
-	}
-	s.waiting[task] = set
+	s.waiting[task] = h
 	return !s.active, task - s.next
 }
 
-// advance takes back the set that has just been merged, if any, and returns the next if that is ready.
-func (s *sequencer) advance(merged []aggregate.Accumulator) []aggregate.Accumulator {
+// refill gives a worker emptied accumulators: its own if it can, as their memory is in its core's cache.
+func (s *sequencer) refill(w *grouper) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.emptied) == 0 {
+		return
+	}
+	at := max(0, slices.IndexFunc(s.emptied, func(h *handover) bool { return h.from == w }))
+	s.swap(s.emptied[at].set, w.accumulators)
+	s.emptied = slices.Delete(s.emptied, at, at+1)
+}
+
+func (s *sequencer) swap(a, b []aggregate.Accumulator) {
+	for i, m := range s.plan.grouping.metrics {
+		if m.Ordered {
+			a[i], b[i] = b[i], a[i]
+		}
+	}
+}
+
+// advance takes back what has just been merged, if anything, and returns the next if that is ready.
+func (s *sequencer) advance(merged *handover) *handover {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if merged != nil {
@@ -70,7 +88,9 @@ func (s *sequencer) advance(merged []aggregate.Accumulator) []aggregate.Accumula
 }
 
 func (s *sequencer) release() {
-	for _, set := range slices.Concat(s.waiting, s.emptied) {
-		releaseAll(set)
+	for _, h := range slices.Concat(s.waiting, s.emptied) {
+		if h != nil {
+			releaseAll(h.set)
+		}
 	}
 }
