@@ -1,6 +1,7 @@
 //go:build !purego
 
 #include "textflag.h"
+#include "pick_amd64.h"
 
 #define ONE_POSITION(offset) \
 	TZCNTQ AX, R13;                \
@@ -54,9 +55,23 @@ written:
 	SHLL      $shift, AX;                \
 	ORL       AX, R11
 
+#define LIST_FILLED \
+	XORL R11, R11;       \
+	FOUR_EMPTY(0, 0);    \
+	FOUR_EMPTY(32, 4);   \
+	FOUR_EMPTY(64, 8);   \
+	FOUR_EMPTY(96, 12);  \
+	FOUR_EMPTY(128, 16); \
+	FOUR_EMPTY(160, 20); \
+	FOUR_EMPTY(192, 24); \
+	FOUR_EMPTY(224, 28); \
+	XORL $-1, R11
+
+#define WRITE_WORD \
+	MOVQ (SI)(R15*8), AX; \
+	POSITIONS
+
 // func positionsAVX2(dst []uint32, words []uint64, base uint32, lanes *[256][8]byte) (n, used int)
-//
-// It lists which of 32 words have a bit, and visits those alone.
 TEXT ·positionsAVX2(SB), NOSPLIT, $0-80
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  dst_len+8(FP), R8
@@ -67,59 +82,9 @@ TEXT ·positionsAVX2(SB), NOSPLIT, $0-80
 	MOVQ  lanes+56(FP), R9
 	EIGHTS
 	VPXOR Y14, Y14, Y14
-	XORL  DX, DX
-	XORL  BX, BX
-	CMPQ  DX, R8
-	JGT   done
-
-block:
-	MOVQ CX, AX
-	SUBQ BX, AX
-	JLE  finished
-	CMPQ AX, $32
-	JB   tail
-	XORL R11, R11
-	FOUR_EMPTY(0, 0)
-	FOUR_EMPTY(32, 4)
-	FOUR_EMPTY(64, 8)
-	FOUR_EMPTY(96, 12)
-	FOUR_EMPTY(128, 16)
-	FOUR_EMPTY(160, 20)
-	FOUR_EMPTY(192, 24)
-	FOUR_EMPTY(224, 28)
-	XORL $-1, R11
-	JNZ  word
-	ADDQ $32, BX
-	JMP  block
-
-tail:
-	MOVL  $-1, R11
-	BZHIL AX, R11, R11
-
-word:
-	TZCNTL R11, R15
-	ADDQ   BX, R15
-	MOVQ   (SI)(R15*8), AX
-	MOVL   R15, R12
-	SHLL   $6, R12
-	ADDL   R10, R12
-	POSITIONS
-	CMPQ   DX, R8
-	JGT    full
-	BLSRL  R11, R11
-	JNZ    word
-	ADDQ   $32, BX
-	JMP    block
-
-full:
-	LEAQ 1(R15), CX
-
-finished:
-	MOVQ CX, BX
-
-done:
-	MOVQ DX, n+64(FP)
-	MOVQ BX, used+72(FP)
+	EACH_FILLED_WORD(LIST_FILLED, WRITE_WORD)
+	MOVQ  DX, n+64(FP)
+	MOVQ  BX, used+72(FP)
 	VZEROUPPER
 	RET
 

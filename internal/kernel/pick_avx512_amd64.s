@@ -1,6 +1,7 @@
 //go:build !purego
 
 #include "textflag.h"
+#include "pick_amd64.h"
 
 DATA byteNumbers<>+0(SB)/8, $0x0706050403020100
 DATA byteNumbers<>+8(SB)/8, $0x0f0e0d0c0b0a0908
@@ -35,9 +36,34 @@ GLOBL byteNumbers<>(SB), RODATA|NOPTR, $64
 	VMOVDQU64 offset(SI)(BX*8), Z3; \
 	VPTESTMQ  Z3, Z3, mask
 
+#define LIST_FILLED \
+	EIGHT_FILLED(0, K1);   \
+	EIGHT_FILLED(64, K2);  \
+	EIGHT_FILLED(128, K3); \
+	EIGHT_FILLED(192, K4); \
+	KUNPCKBW K1, K2, K1;   \
+	KUNPCKBW K3, K4, K3;   \
+	KUNPCKWD K1, K3, K1;   \
+	KMOVD    K1, R11;      \
+	TESTL    R11, R11
+
+#define WRITE_WORD \
+	VPBROADCASTD  R12, Z1;         \
+	KMOVQ         (SI)(R15*8), K1; \
+	POPCNTQ       (SI)(R15*8), AX; \
+	VPCOMPRESSB.Z Z0, K1, Z3;      \
+	VPMOVZXBD     X3, Z4;          \
+	VPADDD        Z1, Z4, Z4;      \
+	VMOVDQU32     Z4, (DI)(DX*4);  \
+	CMPQ          AX, $16;         \
+	JLE           written;         \
+	STORE_QUARTER(1);              \
+	STORE_QUARTER(2);              \
+	STORE_QUARTER(3);              \
+written:                           \
+	ADDQ          AX, DX
+
 // func positionsAVX512(dst []uint32, words []uint64, base uint32) (n, used int)
-//
-// It lists which of 32 words have a bit, and visits those alone.
 TEXT ·positionsAVX512(SB), NOSPLIT, $0-72
 	MOVQ      dst_base+0(FP), DI
 	MOVQ      dst_len+8(FP), R8
@@ -46,71 +72,9 @@ TEXT ·positionsAVX512(SB), NOSPLIT, $0-72
 	MOVQ      words_len+32(FP), CX
 	MOVL      base+48(FP), R10
 	VMOVDQU64 byteNumbers<>(SB), Z0
-	XORL      DX, DX
-	XORL      BX, BX
-	CMPQ      DX, R8
-	JGT       done
-
-block:
-	MOVQ     CX, AX
-	SUBQ     BX, AX
-	JLE      finished
-	CMPQ     AX, $32
-	JB       tail
-	EIGHT_FILLED(0, K1)
-	EIGHT_FILLED(64, K2)
-	EIGHT_FILLED(128, K3)
-	EIGHT_FILLED(192, K4)
-	KUNPCKBW K1, K2, K1
-	KUNPCKBW K3, K4, K3
-	KUNPCKWD K1, K3, K1
-	KMOVD    K1, R11
-	TESTL    R11, R11
-	JNZ      word
-	ADDQ     $32, BX
-	JMP      block
-
-tail:
-	MOVL  $-1, R11
-	BZHIL AX, R11, R11
-
-word:
-	TZCNTL        R11, R9
-	ADDQ          BX, R9
-	MOVL          R9, AX
-	SHLL          $6, AX
-	ADDL          R10, AX
-	VPBROADCASTD  AX, Z1
-	KMOVQ         (SI)(R9*8), K1
-	POPCNTQ       (SI)(R9*8), AX
-	VPCOMPRESSB.Z Z0, K1, Z3
-	VPMOVZXBD     X3, Z4
-	VPADDD        Z1, Z4, Z4
-	VMOVDQU32     Z4, (DI)(DX*4)
-	CMPQ          AX, $16
-	JLE           next
-	STORE_QUARTER(1)
-	STORE_QUARTER(2)
-	STORE_QUARTER(3)
-
-next:
-	ADDQ  AX, DX
-	CMPQ  DX, R8
-	JGT   full
-	BLSRL R11, R11
-	JNZ   word
-	ADDQ  $32, BX
-	JMP   block
-
-full:
-	LEAQ 1(R9), CX
-
-finished:
-	MOVQ CX, BX
-
-done:
-	MOVQ DX, n+56(FP)
-	MOVQ BX, used+64(FP)
+	EACH_FILLED_WORD(LIST_FILLED, WRITE_WORD)
+	MOVQ      DX, n+56(FP)
+	MOVQ      BX, used+64(FP)
 	VZEROUPPER
 	RET
 
