@@ -334,7 +334,6 @@ func TestAnyGuessEndsInTheFullMerge(t *testing.T) {
 	}
 }
 
-// With exactly size hashes below the limit, the next one, which is theta, is still unknown.
 // Each row's theta is far below its gate, so a limit that is tightened to the theta skips the row.
 func TestScansEndThoughGatesAreWrong(t *testing.T) {
 	rows := vectorOf(sketchType(16, 0), []Set{{theta: 1 << 40}, {theta: 1 << 40}})
@@ -356,6 +355,7 @@ func TestScansEndThoughGatesAreWrong(t *testing.T) {
 	}
 }
 
+// With exactly size hashes below the limit, the next one, which is theta, is still unknown.
 func TestAGuessNeedsOneHashMoreThanTheSize(t *testing.T) {
 	const size, limit = 16, 200
 	ceiling := ceilingOf(limit)
